@@ -1,0 +1,1 @@
+"""A text classifier that explains itself by attention over ontology labels."""

@@ -1,0 +1,1 @@
+"""Common-sense knowledge: AffectNet, its file readers, spectral association and CF-IOF."""

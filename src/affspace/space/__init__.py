@@ -1,0 +1,1 @@
+"""AffectiveSpace: the Hourglass of Emotions, building, queries and the model file."""

@@ -1,0 +1,1 @@
+"""The sentic computing engine: polarity, emotions, aspects and categories of English text."""
