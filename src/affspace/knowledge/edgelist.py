@@ -1,0 +1,152 @@
+"""Edge lists as people save them: any column order, with or without a header and weights."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+from affspace.knowledge.edges import Assertion, Edges, check_weight, collect
+from affspace.knowledge.relations import is_known
+from affspace.knowledge.rows import (
+    Row,
+    StrPath,
+    is_number,
+    line_error,
+    parse_number,
+    quote,
+    split_rows,
+)
+
+_SAMPLE_ROWS = 5000
+_TITLE_ROWS = 20
+_HEADINGS = {
+    "head": "head subject source start from src subj concept1 node1 word1 entity1 left arg1",
+    "relation": "relation rel predicate pred relationship relationtype edgetype edge type label",
+    "tail": "tail object target end to dst dest destination obj concept2 node2 word2 entity2 "
+    "right arg2",
+    "weight": "weight weights score strength confidence value count frequency",
+}
+_CAMEL_CASE = re.compile(r"[A-Za-z][a-z]+([A-Z][a-z]*)+")
+
+
+class _Layout(NamedTuple):
+    """Which column holds what."""
+
+    head: int
+    relation: int | None
+    tail: int
+    weight: int | None
+    width: int
+
+
+def read_edge_list(lines: Iterator[str], path: StrPath) -> Edges:
+    """Read the lines of an edge list; docs/knowledge.md gives the rules."""
+    rows: Iterator[Row] = split_rows(lines, path)
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    if not sample:
+        raise line_error(path, 1, "the file is empty")
+    if all(len(cells) == 1 for _, cells in sample):
+        sample, rows = list(_split_at_spaces(sample, path)), _split_at_spaces(rows, path)
+    for i, (line, header) in enumerate(sample[:_TITLE_ROWS]):
+        if layout := _named_layout(header):
+            del sample[: i + 1]
+            if not sample:
+                raise line_error(path, line, "there is a header but no assertion")
+            break
+    else:
+        header = []
+        layout = _inferred_layout(sample, path)
+    return collect(_assertions(chain(sample, rows), layout, header, path))
+
+
+def _split_at_spaces(rows: Iterable[Row], path: StrPath) -> Iterator[Row]:
+    """Without any separator, only "dog IsA pet [weight]" is told apart from prose."""
+    for line, cells in rows:
+        words = " ".join(cells).split()
+        if len(words) not in (3, 4) or not (any(map(_is_relation, words)) or _named_layout(words)):
+            expected = "expected a head, a relation and a tail, separated by tabs or commas"
+            raise line_error(path, line, f"{expected}; found {quote(cells[0])}")
+        yield line, words
+
+
+@lru_cache(maxsize=1024)
+def _is_relation(cell: str) -> bool:
+    return is_known(cell) or cell.startswith("/r/") or bool(_CAMEL_CASE.fullmatch(cell))
+
+
+def _named_layout(cells: list[str]) -> _Layout | None:
+    """The layout that a row gives, if it is a header."""
+    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    head, relation, tail, weight = (
+        next((names.index(word) for word in words.split() if word in names), None)
+        for words in _HEADINGS.values()
+    )
+    # "start, RelatedTo, end" is an assertion.
+    if head is None or tail is None or (relation is None and any(map(is_known, cells))):
+        return None
+    return _Layout(head, relation, tail, weight, len(cells))
+
+
+def _inferred_layout(sample: list[Row], path: StrPath) -> _Layout:
+    """The layout of a file with no header. Removes a title or unknown header from `sample`."""
+    while len(sample) > 1 and len(sample[0][1]) == 1:
+        del sample[0]
+    rows = [cells for _, cells in sample]
+    width = min(max(map(len, rows)), 4)
+    last = [cells[width - 1] for cells in rows if len(cells) >= width]
+    is_weighted = width == 4 or (width == 3 and _has_weights(rows, last))
+    weight = width - 1 if is_weighted else None
+    if width - is_weighted == 2:
+        return _Layout(0, None, 1, weight, width)
+    relation = _find_relation([cells for cells in rows if len(cells) >= 3])
+    if relation is None:
+        cause = "cannot tell which column is the relation; add the header head, relation, tail"
+        raise line_error(path, sample[0][0], cause)
+    head, tail = (column for column in range(3) if column != relation)
+    return _Layout(head, relation, tail, weight, width)
+
+
+def _has_weights(rows: list[list[str]], third: list[str]) -> bool:
+    """Whether three columns are head, tail and weight, rather than a triple."""
+    numbers = sum(map(is_number, third))
+    relations = sum(any(map(_is_relation, cells[:2])) for cells in rows)
+    return 2 * numbers > len(third) and 2 * relations <= len(rows)
+
+
+def _find_relation(rows: list[list[str]]) -> int | None:
+    """The column of known relations, or failing that the one with few different values."""
+    columns = [[cells[i] for cells in rows] for i in range(3)]
+    for test in (lru_cache(None)(is_known), _is_relation):
+        hits = [sum(map(test, column)) for column in columns]
+        best = max((1, 0, 2), key=hits.__getitem__)
+        if 4 * hits[best] > len(rows):
+            return best
+    variety = [len(set(column)) for column in columns]
+    fewest = min((1, 0, 2), key=variety.__getitem__)
+    if variety[1] <= 2 * variety[fewest]:
+        return 1
+    return fewest if variety[1] >= max(50, 10 * variety[fewest]) else None
+
+
+def _assertions(
+    rows: Iterable[Row], layout: _Layout, header: list[str], path: StrPath
+) -> Iterator[Assertion]:
+    head, relation, tail, weight, width = layout
+    needed = max(head, relation or 0, tail) + 1
+    parse_weight = lru_cache(4096)(lambda cell: check_weight(parse_number(cell)) if cell else 1.0)
+    for line, cells in rows:
+        if cells == header:
+            continue
+        try:
+            if not needed <= len(cells) <= width:
+                expected = needed if len(cells) < needed else width
+                raise ValueError(f"expected {expected} cells, found {len(cells)}")
+            kind = "RelatedTo" if relation is None else cells[relation]
+            start, end = cells[head], cells[tail]
+            if not (kind and start.strip("_ ") and end.strip("_ ")):
+                raise ValueError("the head, the relation or the tail is empty")
+            value = 1.0 if weight is None or weight >= len(cells) else parse_weight(cells[weight])
+        except ValueError as error:
+            raise line_error(path, line, error) from None
+        yield start, kind, end, value

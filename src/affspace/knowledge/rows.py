@@ -1,0 +1,201 @@
+"""Lines and cells of the text files that people keep knowledge, seeds and lexicons in."""
+
+import csv
+import gzip
+import io
+import math
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from typing import IO, NamedTuple, cast
+
+from affspace.knowledge.names import normalize
+
+StrPath = str | os.PathLike[str]
+Row = tuple[int, list[str]]
+
+MAX_LINE_LENGTH = 1 << 20
+_SAMPLE_LINES = 200
+# In order of preference: commas are also punctuation and decimal marks.
+_SEPARATORS = "\t;|,"
+_QUOTED = re.compile(r'"[^"]*"')
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def line_error(path: StrPath, line: int, cause: object) -> ValueError:
+    """The error for a fault in a file: one line that names the file, the line and the cause."""
+    return ValueError(f"{os.fspath(path)}, line {line}: {cause}")
+
+
+def quote(cell: str) -> str:
+    """A cell as an error message shows it: escaped, and cut short."""
+    return repr(cell if len(cell) <= 40 else cell[:37] + "...")
+
+
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
+    """Open a file, gzipped or not. The stream supports ``peek``."""
+    with open(os.fspath(path), "rb") as file:
+        if not file.peek(2).startswith(b"\x1f\x8b"):
+            yield file
+            return
+        try:
+            with io.BufferedReader(gzip.GzipFile(fileobj=file), 1 << 16) as stream:
+                yield cast(io.BufferedReader, stream)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise ValueError(f"{os.fspath(path)}: damaged gzip file: {error}") from None
+
+
+def decode_lines(stream: IO[bytes], path: StrPath) -> Iterator[str]:
+    """Yield the lines of a UTF-8 stream, each ending in a newline but perhaps the last."""
+    # Bad bytes are let through as surrogates, so that the error can name their line.
+    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape") as text:
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""), 1):
+            if not line.isascii() or "\0" in line:
+                try:
+                    is_text = b"\0" not in line.encode()
+                except UnicodeEncodeError:
+                    is_text = False
+                if not is_text:
+                    raise line_error(path, number, "not UTF-8 text; save the file as UTF-8")
+            if len(line) > MAX_LINE_LENGTH:
+                raise line_error(path, number, f"longer than {MAX_LINE_LENGTH:,} characters")
+            yield line
+
+
+def read_rows(path: StrPath) -> Iterator[Row]:
+    """Yield the line number and the cells of each row of a delimited text file.
+
+    The file is UTF-8, gzipped or not, and separated by tabs, semicolons, bars or commas.
+    Cells are stripped, and empty ones at the end of a row are dropped. Empty rows and
+    comments (lines that start with "# ") are skipped.
+    """
+    with open_bytes(path) as stream:
+        yield from split_rows(decode_lines(stream, path), path)
+
+
+def split_rows(lines: Iterator[str], path: StrPath) -> Iterator[Row]:
+    """`read_rows`, for the lines of a file that is already open."""
+    sample = list(islice(lines, _SAMPLE_LINES))
+    separator = _find_separator(sample)
+    lines = chain(sample, lines)
+    number = 0
+    for line in lines:
+        number += 1
+        start = number
+        if line.startswith("# ") or (number == 1 and line.startswith("sep=")):
+            continue
+        if '"' not in line:
+            cells = line.split(separator)
+        else:
+            # Many tab-separated files have no quoting, so there a stray quote is plain text.
+            source = [line] if separator == "\t" else chain([line], lines)
+            reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+            try:
+                cells = next(reader)
+            except csv.Error:
+                if separator != "\t":
+                    raise line_error(path, start, "a quote is unclosed or misplaced") from None
+                cells = line.split(separator)
+            number += reader.line_num - 1
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield start, cells
+
+
+def _find_separator(sample: Iterable[str]) -> str:
+    bare = [_QUOTED.sub("", line) for line in sample if not line.startswith("# ")]
+    uses = {mark: sum(mark in line for line in bare) for mark in _SEPARATORS}
+    most = max(uses.values())
+    return next((mark for mark in _SEPARATORS if 2 * uses[mark] > most), "\t")
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is written as a number, with a decimal point or comma."""
+    return _NUMBER.fullmatch(_with_point(cell)) is not None
+
+
+def parse_number(cell: str) -> float:
+    """The finite number in a cell, with a decimal point or comma."""
+    if _THOUSANDS.fullmatch(cell):
+        plain, decimal = cell.replace(",", ""), cell.replace(",", ".")
+        raise ValueError(f"{quote(cell)} is ambiguous; write {plain} or {decimal}")
+    if is_number(cell) and math.isfinite(value := float(_with_point(cell))):
+        return value
+    raise ValueError(f"expected a finite number, found {quote(cell)}")
+
+
+def _with_point(cell: str) -> str:
+    return cell.replace(",", ".").replace("\u2212", "-")
+
+
+class Ratings(NamedTuple):
+    """The contents of a ``name, number[, number...]`` file."""
+
+    columns: list[str]
+    """The header's name for each number, normalised; empty if there is no header."""
+    values: dict[str, list[float]]
+    """Each normalised name's numbers. An empty cell after the first number is NaN."""
+    lines: dict[str, int]
+    """The line that each name stands on, for the caller's own errors."""
+
+
+def read_ratings(path: StrPath, *, limit: float = math.inf) -> Ratings:
+    """Read a file of ``name, number[, number...]`` rows, with or without a header.
+
+    Parameters
+    ----------
+    path : path
+        A file that `read_rows` reads.
+    limit : float, optional
+        The greatest magnitude that a number may have.
+
+    Raises
+    ------
+    ValueError
+        If there is no rating, a cell is no number, or a name has two different ratings.
+    """
+    rows = list(read_rows(path))
+    first = next((i for i, (_, cells) in enumerate(rows) if any(map(is_number, cells[1:]))), None)
+    if first is None:
+        raise line_error(path, rows[-1][0] if rows else 1, "found no row of a name and a number")
+    # The row above the first rating is the header, and those above that are a title.
+    header = rows[first - 1][1] if first else []
+    columns = [normalize(cell) for cell in header[1:]]
+    width = len(columns) or len(rows[first][1]) - 1
+    ratings = Ratings(columns, {}, {})
+    for line, cells in rows[first:]:
+        if cells == header:
+            continue
+        try:
+            name, values = _parse_rating(cells, width, limit)
+        except ValueError as error:
+            raise line_error(path, line, error) from None
+        # Lists compare by identity first, so the one `math.nan` equals itself here.
+        if ratings.values.setdefault(name, values) != values:
+            cause = f"{quote(name)} has a different rating on line {ratings.lines[name]}"
+            raise line_error(path, line, cause)
+        ratings.lines.setdefault(name, line)
+    return ratings
+
+
+def _parse_rating(cells: list[str], width: int, limit: float) -> tuple[str, list[float]]:
+    name = normalize(cells[0])
+    if not name:
+        raise ValueError("the name is empty")
+    if len(cells) < 2 or not cells[1]:
+        raise ValueError(f"{quote(name)} has no rating")
+    if len(cells) > width + 1:
+        raise ValueError(f"expected {width + 1} cells, found {len(cells)}")
+    values = [parse_number(cell) if cell else math.nan for cell in cells[1:]]
+    for value in values:
+        if abs(value) > limit:
+            raise ValueError(f"{value:g} is not between {-limit:g} and {limit:g}")
+    return name, values + [math.nan] * (width - len(values))
