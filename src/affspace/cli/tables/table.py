@@ -1,0 +1,171 @@
+"""A table that is being read, and how its header and its columns are found."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from affspace.cli.terminal import note
+
+BATCH_BYTES = 1 << 21
+BATCH_ROWS = 1 << 14
+MAX_COLUMNS = 16_384
+PREVIEW_ROWS = 100
+
+# Field metadata for text that stands for something else. UNTYPED cells come from a format without
+# types, so "12" may be a number. JSON cells are JSON as typed, and the value is their Arrow type.
+UNTYPED = b"affspace.untyped"
+JSON = b"affspace.json"
+
+
+@dataclass
+class Table:
+    """A stream of batches with one schema.
+
+    Progress is known from `n_rows`, from the share of the file that has been read, or not at all.
+    """
+
+    name: str
+    schema: pa.Schema
+    batches: Iterator[pa.RecordBatch]
+    n_rows: int | None = None
+    share_read: Callable[[], float] | None = None
+
+    def find(self, column: str) -> int:
+        """Return the index of the column with this name, in any letter case."""
+        names = self.schema.names
+        found = [i for i, name in enumerate(names) if name == column]
+        found = found or [i for i, name in enumerate(names) if fold(name) == fold(column)]
+        if not found:
+            raise ValueError(f"{self.name}: no column {column!r}; there are {listing(names)}")
+        if len(found) > 1:
+            raise ValueError(f"{self.name}: {len(found)} columns are named {column!r}; rename one")
+        return found[0]
+
+    def text_column(self, column: str | None) -> int:
+        """Return the index of the named column, or else of the only one that holds prose."""
+        if column is not None:
+            index = self.find(column)
+            if not _is_text(field := self.schema.field(index)):
+                kind = tag(field, JSON) or field.type
+                raise ValueError(f"{self.name}: column {field.name!r} holds {kind}, not text")
+            return index
+        choices = [i for i, field in enumerate(self.schema) if _is_text(field)]
+        if len(choices) > 1 and (first := next(self.batches, None)) is not None:
+            self.batches = chain([first], self.batches)
+            choices = _likeliest_prose(first, choices)
+        if not choices:
+            raise ValueError(f"{self.name}: none of {listing(self.schema.names)} holds text")
+        if len(choices) > 1:
+            names = listing([self.schema.names[i] for i in choices])
+            raise ValueError(f"{self.name}: choose the text with --column, from {names}")
+        if len(self.schema) > 1:
+            note(f"{self.name}: reading the column {self.schema.names[choices[0]]!r}")
+        return choices[0]
+
+
+def tag(field: pa.Field, key: bytes) -> str | None:
+    """Read one item of a field's metadata."""
+    value = (field.metadata or {}).get(key)
+    return None if value is None else value.decode()
+
+
+def fold(name: str) -> str:
+    """Reduce a name to what a person would compare."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def listing(names: Sequence[str], most: int = 30) -> str:
+    """Quote names for a message."""
+    shown = ", ".join(repr(name[:80]) for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Add _2, _3, ... to each name that repeats an earlier or a taken one."""
+    used = dict.fromkeys(map(fold, taken), 1)
+    result = []
+    for name in names:
+        key, candidate = fold(name), name
+        while fold(candidate) in used:
+            used[key] += 1
+            candidate = f"{name}_{used[key]}"
+        used[fold(candidate)] = 1
+        result.append(candidate)
+    return result
+
+
+def check_width(name: str, width: int) -> None:
+    """Refuse a table that is wider than a spreadsheet."""
+    if width > MAX_COLUMNS:
+        raise ValueError(f"{name}: more than {MAX_COLUMNS:,} columns, which is the limit")
+
+
+def filled(row: Sequence[str]) -> int:
+    """Count the cells that are not blank."""
+    return sum(1 for cell in row if cell.strip())
+
+
+def header_index(rows: Sequence[Sequence[str]], column: str | None) -> int:
+    """Find the header among a table's first rows, which are not all blank.
+
+    Rows above it are a title: they leave most of the table's width empty, or they come before
+    the row that names `column`.
+    """
+    counts = [filled(row) for row in rows]
+    if column is not None:
+        naming = [i for i, row in enumerate(rows) if fold(column) in map(fold, row)]
+        # A title may be the column's name too, and a comment may be, but both stand alone or late.
+        if naming:
+            wide = [i for i in naming if counts[i] > 1 and max(counts[:i], default=0) <= 1]
+            return (wide or naming)[0]
+    widths = sorted(count for count in counts if count)
+    usual = widths[len(widths) // 2]
+    for i, (row, count) in enumerate(zip(rows, counts, strict=True)):
+        # A DataFrame's index has no name, so a header may well start with a blank.
+        width = count + (count > 0 and not row[0].strip() and usual <= len(row) == count + 1)
+        stands_apart = i + 2 < len(rows) and counts[i + 1] == 0 and counts[i + 2] > count
+        if 2 * width > usual and not stands_apart:
+            return i
+    return counts.index(usual)
+
+
+def column_names(name: str, rows: Sequence[Sequence[str]], header: int | None) -> list[str]:
+    """Name the columns by row `header`, saying what is left out, or by number if it is None."""
+    if header is None:
+        names = [str(i + 1) for i in range(max(map(len, rows)))]
+    else:
+        names = list(rows[header])
+        if title := [row for row in rows[:header] if filled(row)]:
+            start = " ".join(cell for cell in title[0] if cell.strip())[:60]
+            note(f"{name}: left out {len(title)} title row(s) above the header: {start!r}")
+    check_width(name, len(names))
+    return names
+
+
+def _is_text(field: pa.Field) -> bool:
+    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    texts = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+    return kind in texts and tag(field, JSON) is None
+
+
+def _likeliest_prose(batch: pa.RecordBatch, choices: list[int]) -> list[int]:
+    """Narrow columns to those with words, with sentences, and without stock answers."""
+    words, variety = {}, {}
+    for i in choices:
+        cells = batch.column(i).slice(0, 2000).cast(pa.string())
+        counts = pc.count_substring_regex(cells, r"\pL\S*")
+        worded = cells.filter(pc.match_substring_regex(cells, r"\pL\pL"))
+        words[i] = (pc.sum(counts).as_py() or 0) / len(worded) if len(worded) else 0
+        variety[i] = len(worded.unique()) / max(len(worded), 1)
+    most = max(words.values())
+    for test in (
+        lambda i: words[i] > 0,
+        lambda i: words[i] >= 2.5,
+        lambda i: variety[i] > 0.2 or 1.5 * words[i] > most,
+    ):
+        choices = [i for i in choices if test(i)] or choices
+    return choices
