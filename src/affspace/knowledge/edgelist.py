@@ -75,9 +75,13 @@ def _is_relation(cell: str) -> bool:
     return is_known(cell) or cell.startswith("/r/") or bool(_CAMEL_CASE.fullmatch(cell))
 
 
+def _heading(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
 def _named_layout(cells: list[str]) -> _Layout | None:
     """The layout that a row gives, if it is a header."""
-    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    names = list(map(_heading, cells))
     head, relation, tail, weight = (
         next((names.index(word) for word in words.split() if word in names), None)
         for words in _HEADINGS.values()
@@ -89,21 +93,33 @@ def _named_layout(cells: list[str]) -> _Layout | None:
 
 
 def _inferred_layout(sample: list[Row], path: StrPath) -> _Layout:
-    """The layout of a file with no header. Removes a title or unknown header from `sample`."""
+    """The layout that the values show. Removes a title and any other header from `sample`."""
     while len(sample) > 1 and len(sample[0][1]) == 1:
         del sample[0]
+    line, first = sample[0]
     rows = [cells for _, cells in sample]
     width = min(max(map(len, rows)), 4)
     last = [cells[width - 1] for cells in rows if len(cells) >= width]
     is_weighted = width == 4 or (width == 3 and _has_weights(rows, last))
     weight = width - 1 if is_weighted else None
     if width - is_weighted == 2:
-        return _Layout(0, None, 1, weight, width)
-    relation = _find_relation([cells for cells in rows if len(cells) >= 3])
-    if relation is None:
+        relation, head, tail = None, 0, 1
+    elif (relation := _find_relation([cells for cells in rows if len(cells) >= 3])) is None:
         cause = "cannot tell which column is the relation; add the header head, relation, tail"
-        raise line_error(path, sample[0][0], cause)
-    head, tail = (column for column in range(3) if column != relation)
+        raise line_error(path, line, cause)
+    else:
+        head, tail = (column for column in range(3) if column != relation)
+    if len(rows) > 1 and any(
+        column is not None and _heading("".join(first[column : column + 1])) in words.split()
+        for column, words in ((relation, "relation rel predicate"), (weight, _HEADINGS["weight"]))
+    ):
+        del sample[0]
+    for column in (head, tail):
+        if all(is_number(cells[column]) for _, cells in sample if column < len(cells)):
+            cause = (
+                f"column {column + 1} holds only numbers; expected a head, a relation and a tail"
+            )
+            raise line_error(path, sample[0][0], cause)
     return _Layout(head, relation, tail, weight, width)
 
 

@@ -150,6 +150,8 @@ class Ratings(NamedTuple):
 def read_ratings(path: StrPath, *, limit: float = math.inf) -> Ratings:
     """Read a file of ``name, number[, number...]`` rows, with or without a header.
 
+    A title, a column of row numbers and columns of notes are passed over.
+
     Parameters
     ----------
     path : path
@@ -163,39 +165,72 @@ def read_ratings(path: StrPath, *, limit: float = math.inf) -> Ratings:
         If there is no rating, a cell is no number, or a name has two different ratings.
     """
     rows = list(read_rows(path))
-    first = next((i for i, (_, cells) in enumerate(rows) if any(map(is_number, cells[1:]))), None)
+    first = next((i for i, (_, cells) in enumerate(rows) if _is_rating(cells)), None)
     if first is None:
         raise line_error(path, rows[-1][0] if rows else 1, "found no row of a name and a number")
-    # The row above the first rating is the header, and those above that are a title.
-    header = rows[first - 1][1] if first else []
-    columns = [normalize(cell) for cell in header[1:]]
-    width = len(columns) or len(rows[first][1]) - 1
-    ratings = Ratings(columns, {}, {})
-    for line, cells in rows[first:]:
-        if cells == header:
-            continue
+    above = [cells for _, cells in rows[:first]]
+    # Among a title, the header and a row of units, the header has the most words.
+    header = max(reversed(above), key=lambda cells: sum(map(_has_letter, cells)), default=[])
+    header = header if len(header) > 1 else []
+    rows = [(line, cells) for line, cells in rows[first:] if cells != header]
+    width = len(header or rows[0][1])
+    name_column, columns = _rating_columns([cells for _, cells in rows], width)
+    if not columns:
+        raise line_error(path, rows[0][0], "expected a column of names and a column of numbers")
+    ratings = Ratings([normalize(header[i]) for i in columns if header], {}, {})
+    for line, cells in rows:
         try:
-            name, values = _parse_rating(cells, width, limit)
+            if len(cells) > width:
+                raise ValueError(f"expected {width} cells, found {len(cells)}")
+            cells += [""] * (width - len(cells))
+            name = normalize(cells[name_column])
+            values = _parse_rating(name, [cells[i] for i in columns], limit)
+            if name == "total" and line == rows[-1][0] and _is_sum(values[0], ratings):
+                raise ValueError("this looks like a row of totals; remove it, or move it up")
+            # Lists compare by identity first, so the one `math.nan` equals itself here.
+            if ratings.values.setdefault(name, values) != values:
+                earlier = ratings.lines[name]
+                raise ValueError(f"{quote(name)} has a different rating on line {earlier}")
         except ValueError as error:
             raise line_error(path, line, error) from None
-        # Lists compare by identity first, so the one `math.nan` equals itself here.
-        if ratings.values.setdefault(name, values) != values:
-            cause = f"{quote(name)} has a different rating on line {ratings.lines[name]}"
-            raise line_error(path, line, cause)
         ratings.lines.setdefault(name, line)
     return ratings
 
 
-def _parse_rating(cells: list[str], width: int, limit: float) -> tuple[str, list[float]]:
-    name = normalize(cells[0])
+def _has_letter(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
+
+
+def _is_rating(cells: list[str]) -> bool:
+    return len(cells) > 1 and any(map(is_number, cells))
+
+
+def _is_sum(value: float, ratings: Ratings) -> bool:
+    total = sum(values[0] for values in ratings.values.values())
+    return len(ratings.values) > 1 and value != 0 and math.isclose(value, total)
+
+
+def _rating_columns(rows: list[list[str]], width: int) -> tuple[int, list[int]]:
+    """The column of names, and those of numbers. Row numbers and notes are neither."""
+    columns = [[c[i] for c in rows[:_SAMPLE_LINES] if i < len(c) and c[i]] for i in range(width)]
+    numbers = [sum(map(is_number, column)) for column in columns]
+    texts = [i for i, column in enumerate(columns) if 2 * numbers[i] < len(column)]
+    if not texts:
+        return 0, []
+    name = texts[0]
+    after = [i for i in range(name + 1, width) if numbers[i] or not columns[i]]
+    if any(numbers[i] for i in after):
+        return name, after
+    return name, [i for i in range(name) if numbers[i]]
+
+
+def _parse_rating(name: str, cells: list[str], limit: float) -> list[float]:
     if not name:
         raise ValueError("the name is empty")
-    if len(cells) < 2 or not cells[1]:
+    if not cells[0]:
         raise ValueError(f"{quote(name)} has no rating")
-    if len(cells) > width + 1:
-        raise ValueError(f"expected {width + 1} cells, found {len(cells)}")
-    values = [parse_number(cell) if cell else math.nan for cell in cells[1:]]
+    values = [parse_number(cell) if cell else math.nan for cell in cells]
     for value in values:
         if abs(value) > limit:
             raise ValueError(f"{value:g} is not between {-limit:g} and {limit:g}")
-    return name, values + [math.nan] * (width - len(values))
+    return values
