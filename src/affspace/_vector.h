@@ -20,9 +20,11 @@
 #if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 8)
 #define HAS_VECTORS 1
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define EACH(i, n) _Pragma("GCC unroll 16") for (int i = 0; i < (n); i++)
 #else
 #define HAS_VECTORS 0
 #define ALWAYS_INLINE inline
+#define EACH(i, n) for (int i = 0; i < (n); i++)
 #endif
 #if HAS_VECTORS && defined(__x86_64__) && !defined(_MSC_VER)
 #define HAS_AVX 1
@@ -51,12 +53,25 @@ static int best_vector_level(void) {
 #endif
 #define CALL(f, x, ...) _Generic(*(x), float: PICK(f##_4_), double: PICK(f##_8_))(x, __VA_ARGS__)
 
+#define LANES_AT(level, size) ((level) ? (8 << (level)) / (int)(size) : 1)
+#define RADIX_AT(level) ((level) == 3 ? 16 : 8) /* the vectors that half of the registers hold */
+#define SUMS 8       /* the vectors of outputs that one walk along a sparse row makes */
+#define DIGIT_BITS 7 /* the bits of a column's number that index one table of signs */
+
+/* The SRHT's random sign for a column, 1 for minus: the top bit of SplitMix64's output. */
+static inline uint64_t column_sign(uint64_t seed, uint64_t column) {
+    uint64_t z = seed + column * 0x9E3779B97F4A7C15u;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9u;
+    return (z ^ z >> 27) * 0x94D049BB133111EBu >> 63;
+}
+
 #define JOIN_(f, size, level) f##_##size##_##level
 #define JOIN(f, size, level) JOIN_(f, size, level)
 #define NAME(f) JOIN(f, REAL_SIZE, LEVEL)
 #define LOOP static inline TARGET
 #define INLINE static ALWAYS_INLINE TARGET
 #define LANES (LEVEL ? (8 << LEVEL) / REAL_SIZE : 1)
+#define RADIX RADIX_AT(LEVEL)
 #define real NAME(real)
 #define vec NAME(vec)
 #define ivec NAME(ivec)
@@ -89,10 +104,12 @@ static int best_vector_level(void) {
 #define REAL_SIZE 4
 typedef float real;
 typedef int32_t NAME(integer);
+typedef uint32_t NAME(word);
 #include "_vector.h"
 #define REAL_SIZE 8
 typedef double real;
 typedef int64_t NAME(integer);
+typedef uint64_t NAME(word);
 #include "_vector.h"
 #undef LEVEL
 #undef TARGET
@@ -102,16 +119,130 @@ typedef int64_t NAME(integer);
 #if LEVEL
 typedef real vec __attribute__((vector_size(8 << LEVEL)));
 typedef NAME(integer) ivec __attribute__((vector_size(8 << LEVEL)));
+typedef NAME(word) NAME(words) __attribute__((vector_size(8 << LEVEL)));
 #else
 typedef real vec;
+typedef NAME(word) NAME(words);
 typedef NAME(integer) ivec;
 #endif
 
 /* Neither needs an aligned address. */
-INLINE vec LOAD(const real *x) { vec v; memcpy(&v, x, sizeof v); return v; }
+INLINE vec LOAD(const void *x) { vec v; memcpy(&v, x, sizeof v); return v; }
 INLINE void STORE(real *x, vec v) { memcpy(x, &v, sizeof v); }
 
+#ifdef VECTOR_LOOPS
 #include VECTOR_LOOPS
+#else
+
+/* One stage of the transform, (a, b) -> (a + b, a - b), on vectors `step` apart. */
+INLINE void NAME(stage)(vec *v, int count, int step) {
+    EACH(i, count) if (i & step) {
+        vec a = v[i ^ step], b = v[i];
+        v[i ^ step] = a + b;
+        v[i] = a - b;
+    }
+}
+
+#if LEVEL
+/* The same on the lanes `step` apart within each vector. */
+INLINE void NAME(lane_stage)(vec *v, int step) {
+    vec sign = {0};
+    ivec partner = {0};
+    EACH(l, LANES) sign[l] = l & step ? -1 : 1, partner[l] = (l ^ step) % LANES;
+    EACH(i, RADIX) {
+#ifdef __clang__
+        vec other = {0};
+        EACH(l, LANES) other[l] = v[i][partner[l]];
+#else
+        vec other = __builtin_shuffle(v[i], partner);
+#endif
+        v[i] = v[i] * sign + other;
+    }
+}
+#endif
+
+/* In each leaf of RADIX * LANES numbers, multiply by `signs` if given, then run the stage for
+ * each distance that is a bit of `distances`. `count` is a whole number of leaves. */
+LOOP void NAME(leaves)(const real *x, const real *signs, real *y, ptrdiff_t count,
+                       ptrdiff_t distances, real scale) {
+    for (ptrdiff_t at = 0; at < count; at += RADIX * LANES) {
+        vec v[RADIX];
+        EACH(i, RADIX) v[i] = LOAD(x + at + i * LANES);
+        if (signs) { EACH(i, RADIX) v[i] *= LOAD(signs + at + i * LANES); }
+#if LEVEL
+        EACH(s, 4) if (1 << s < LANES && distances & 1 << s) NAME(lane_stage)(v, 1 << s);
+#endif
+        EACH(s, 4) if (1 << s < RADIX && distances & LANES << s) NAME(stage)(v, RADIX, 1 << s);
+        if (scale != 1) { EACH(i, RADIX) v[i] *= scale; }
+        EACH(i, RADIX) STORE(y + at + i * LANES, v[i]);
+    }
+}
+
+INLINE void NAME(columns_of)(const real *x, ptrdiff_t x_stride, real *y, ptrdiff_t y_stride,
+                             ptrdiff_t width, int radix, real scale) {
+    for (const real *end = x + width; x < end; x += LANES, y += LANES) {
+        vec v[RADIX];
+        EACH(i, radix) v[i] = LOAD(x + i * x_stride);
+        EACH(s, 4) if (1 << s < radix) NAME(stage)(v, radix, 1 << s);
+        if (scale != 1) { EACH(i, radix) v[i] *= scale; }
+        EACH(i, radix) STORE(y + i * y_stride, v[i]);
+    }
+}
+
+LOOP void NAME(whole_columns)(const real *x, ptrdiff_t x_stride, real *y, ptrdiff_t y_stride,
+                              ptrdiff_t width, int radix, real scale) {
+    if (radix == 2) NAME(columns_of)(x, x_stride, y, y_stride, width, 2, scale);
+    else if (radix == 4) NAME(columns_of)(x, x_stride, y, y_stride, width, 4, scale);
+    else if (radix == 8) NAME(columns_of)(x, x_stride, y, y_stride, width, 8, scale);
+    else NAME(columns_of)(x, x_stride, y, y_stride, width, RADIX, scale);
+}
+
+/* Transform `width` columns of `radix` rows. NumPy aligns to 16 bytes only, so the aligned middle
+ * runs by itself; the vector at each end overlaps it, and is made first and stored last. */
+LOOP void NAME(columns)(const real *x, real *y, ptrdiff_t stride, ptrdiff_t width, int radix,
+                        real scale) {
+    if (width < LANES) {
+        JOIN(whole_columns, REAL_SIZE, 0)(x, stride, y, stride, width, radix, scale);
+        return;
+    }
+    vec head[RADIX], tail[RADIX];
+    ptrdiff_t start = stride % LANES ? 0 : (0 - (uintptr_t)y) / REAL_SIZE % LANES;
+    ptrdiff_t rest = (width - start) % LANES, last = width - LANES;
+    if (start) NAME(whole_columns)(x, stride, (real *)head, LANES, LANES, radix, scale);
+    if (rest) NAME(whole_columns)(x + last, stride, (real *)tail, LANES, LANES, radix, scale);
+    NAME(whole_columns)(x + start, stride, y + start, stride, width - start - rest, radix, scale);
+    for (int i = 0; start && i < radix; i++) STORE(y + i * stride, head[i]);
+    for (int i = 0; rest && i < radix; i++) STORE(y + i * stride + last, tail[i]);
+}
+
+/* Up to SUMS * LANES outputs of the SRHT of one sparse row. The XOR of one entry from each table
+ * holds a column's signs: the k-th bit from the top of lane l is for output k * LANES + l. */
+LOOP void NAME(signed_sums)(const real *values, const void *columns, int wide, ptrdiff_t count,
+                            const void *tables, int n_tables, uint64_t seed, real scale,
+                            real *y, ptrdiff_t outputs) {
+    const int top = 8 * REAL_SIZE - 1;
+    vec sums[SUMS], part[SUMS];
+    EACH(k, SUMS) sums[k] = SPLAT(0);
+    for (ptrdiff_t i = 0; i < count; i++) {
+        uint64_t j = wide ? ((const int64_t *)columns)[i] : ((const int32_t *)columns)[i];
+        const NAME(words) *table = tables;
+        NAME(words) signs = {0};
+        NAME(word) value;
+        memcpy(&value, values + i, sizeof value);
+        value ^= (NAME(word))column_sign(seed, j) << top;
+        for (int t = 0; t < n_tables; t++, j >>= DIGIT_BITS, table += 1 << DIGIT_BITS)
+            signs ^= table[j % (1 << DIGIT_BITS)];
+        EACH(k, SUMS) {
+            NAME(words) term = (signs << k & (NAME(word))1 << top) ^ value;
+            sums[k] += LOAD(&term);
+        }
+    }
+    real *to = outputs < SUMS * LANES ? (real *)part : y;
+    EACH(k, SUMS) STORE(to + k * LANES, sums[k] * scale);
+    if (to != y) memcpy(y, part, outputs * sizeof(real));
+}
+
+#endif
 
 #undef REAL_SIZE
 #endif

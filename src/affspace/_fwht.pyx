@@ -1,0 +1,309 @@
+"""The fast Walsh-Hadamard transform, and (in _srht.pxi) the random projection built on it.
+
+An array is seen as (outer, n, inner), with the transform along n. Stages always run from the
+shortest distance to the longest, so the result is the same bits however the work is divided.
+"""
+
+from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
+from cpython.exc cimport PyErr_CheckSignals
+from cython cimport floating
+from cython.parallel cimport prange, threadid
+from libc.math cimport sqrt
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uintptr_t
+from libc.string cimport memcpy, memset, strcmp
+
+from affspace._threads cimport thread_count
+
+import numpy as np
+
+cdef extern from *:
+    """
+    #include "_vector.h"
+    #define leaves(...) CALL(leaves, __VA_ARGS__)
+    #define columns(...) CALL(columns, __VA_ARGS__)
+    #define signed_sums(...) CALL(signed_sums, __VA_ARGS__)
+    """
+    enum:
+        SUMS
+        DIGIT_BITS
+    int LANES_AT(int level, size_t itemsize) noexcept nogil
+    int RADIX_AT(int level) noexcept nogil
+    uint64_t column_sign(uint64_t seed, uint64_t column) noexcept nogil
+    void leaves(const void *x, const void *signs, void *y, Py_ssize_t count,
+                Py_ssize_t distances, double scale) noexcept nogil
+    void columns(const void *x, void *y, Py_ssize_t stride, Py_ssize_t width, int radix,
+                 double scale) noexcept nogil
+    void signed_sums(const void *values, const void *columns, bint wide, Py_ssize_t count,
+                     const void *tables, int n_tables, uint64_t seed, double scale, void *y,
+                     Py_ssize_t outputs) noexcept nogil
+
+include "_vector.pxi"
+
+cdef enum:
+    LARGEST_LEAF = 256  # numbers
+    TASK_BYTES = 1 << 16  # the work that a thread takes at a time, as bytes to transform
+    THREAD_BYTES = 1 << 17  # the least work that pays for a thread
+    SLAB_BYTES = 1 << 26  # a thread's work between two looks for Ctrl-C
+    TILE = 256  # the entries that are reordered together: 16 runs of 16
+
+cdef object empty_like = np.empty_like, ndarray = np.ndarray
+
+
+cdef inline Py_ssize_t ceil_div(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    return (a + b - 1) // b
+
+
+cdef inline Py_ssize_t leaf_size(size_t itemsize) noexcept nogil:
+    return RADIX_AT(vector_level) * LANES_AT(vector_level, itemsize)
+
+
+cdef int run(void (*work)(const floating *, const void *, Py_ssize_t, int) noexcept nogil,
+             const floating *x, const void *job, Py_ssize_t n_tasks, Py_ssize_t task_bytes,
+             int threads) except -1:
+    """Call `work(x, job, task, thread)` for each task, without the GIL but letting Ctrl-C in."""
+    cdef Py_ssize_t slab = threads * ceil_div(SLAB_BYTES, task_bytes), start = 0, stop, task
+    while start < n_tasks:
+        stop = min(start + slab, n_tasks)
+        with nogil:
+            if threads == 1:
+                for task in range(start, stop):
+                    work(x, job, task, 0)
+            else:
+                for task in prange(start, stop, num_threads=threads, schedule="static"):
+                    work(x, job, task, threadid())
+        PyErr_CheckSignals()
+        start = stop
+    return 0
+
+
+cdef void transform_blocks(const floating *x, const floating *signs, floating *y,
+                           Py_ssize_t outer, Py_ssize_t n, Py_ssize_t inner,
+                           floating scale) noexcept nogil:
+    """Transform x into y on one thread, depth first, so that most stages run in the cache.
+
+    `signs` multiplies x first; it needs `inner` to be 1 and whole leaves.
+    """
+    cdef Py_ssize_t size = n * inner, leaf = leaf_size(sizeof(floating)), whole, rest, at, _
+    cdef Py_ssize_t base = inner  # the numbers that need no pass over columns
+    cdef floating padded[LARGEST_LEAF]
+    cdef int radix = 8
+    if n == 1 or (inner < leaf and not inner & (inner - 1)):
+        base = leaf
+        if n == 1 or size <= leaf:
+            rest = outer * size & (leaf - 1)
+            whole = outer * size - rest
+            leaves(x, signs, y, whole, size - inner, scale)
+            if rest:
+                memcpy(padded, x + whole, rest * sizeof(floating))
+                memset(&padded[rest], 0, (leaf - rest) * sizeof(floating))
+                leaves(&padded[0], NULL, padded, leaf, size - inner, scale)
+                memcpy(y + whole, padded, rest * sizeof(floating))
+            return
+    # Sixteen rows that are 4 KiB or more apart would evict each other from the first cache.
+    if size <= 8 * base or (size <= RADIX_AT(vector_level) * base and base <= leaf):
+        radix = <int>(size // base)
+    rest = size // radix
+    for _ in range(outer):
+        if n > radix:
+            transform_blocks(x, signs, y, radix, n // radix, inner, 1)
+            columns(y, y, rest, rest, radix, scale)
+        else:
+            columns(x, y, rest, rest, radix, scale)
+        x += size
+        y += size
+        if signs:
+            signs += size
+
+
+cdef struct Pass:
+    void *y
+    Py_ssize_t outer, n, inner
+    Py_ssize_t step  # the blocks, columns or tiles in one task
+    double scale
+
+
+cdef void blocks_task(const floating *x, const void *job, Py_ssize_t task, int _) noexcept nogil:
+    cdef const Pass *p = <const Pass *>job
+    cdef Py_ssize_t first = task * p.step, at = first * p.n * p.inner
+    transform_blocks(x + at, <floating *>NULL, <floating *>p.y + at, min(p.step, p.outer - first),
+                     p.n, p.inner, <floating>p.scale)
+
+
+cdef void columns_task(const floating *x, const void *job, Py_ssize_t task, int _) noexcept nogil:
+    cdef const Pass *p = <const Pass *>job
+    cdef Py_ssize_t strips = ceil_div(p.inner, p.step), first = task % strips * p.step
+    cdef Py_ssize_t at = task // strips * p.n * p.inner + first
+    columns(x + at, <floating *>p.y + at, p.inner, min(p.step, p.inner - first), <int>p.n, p.scale)
+
+
+cdef int transform_array(const floating *x, Pass p, int threads) except -1:
+    """Give threads whole blocks where that is fair; otherwise split the last stages by columns."""
+    cdef Py_ssize_t block_bytes = p.n * p.inner * sizeof(floating), radix = min(p.n, 8)
+    if p.outer * block_bytes <= TASK_BYTES:  # quicker than handing over the GIL
+        transform_blocks(x, <floating *>NULL, <floating *>p.y, p.outer, p.n, p.inner,
+                         <floating>p.scale)
+        return 0
+    if block_bytes <= TASK_BYTES or (
+        block_bytes <= SLAB_BYTES and (p.outer % threads == 0 or p.outer > 8 * threads)
+    ):
+        p.step = ceil_div(TASK_BYTES, block_bytes)
+        return run(blocks_task[floating], x, &p, ceil_div(p.outer, p.step), p.step * block_bytes,
+                   threads)
+    if p.n > radix:
+        transform_array(x, Pass(p.y, p.outer * radix, p.n // radix, p.inner, 0, 1), threads)
+        x = <const floating *>p.y
+    p = Pass(p.y, p.outer, radix, p.n // radix * p.inner, TASK_BYTES // sizeof(floating), p.scale)
+    p.step = ceil_div(p.inner, threads * ceil_div(p.inner, threads * p.step) * 64) * 64
+    return run(columns_task[floating], x, &p, p.outer * ceil_div(p.inner, p.step),
+               radix * p.step * sizeof(floating), threads)
+
+
+cdef struct Shuffle:
+    Pass shape
+    bint gray
+    Py_ssize_t tile, run  # the entries in a tile, and how many of them are adjacent
+    Py_ssize_t source[TILE]
+    Py_ssize_t target[TILE]
+
+
+cdef inline Py_ssize_t natural_row(Py_ssize_t k, Py_ssize_t n, bint gray) noexcept nogil:
+    """The row of the Hadamard matrix that is k-th in dyadic order, or (`gray`) in sequency."""
+    cdef Py_ssize_t row = 0
+    if gray:
+        k ^= k >> 1
+    while k:
+        n >>= 1
+        row |= n * (k & 1)
+        k >>= 1
+    return row
+
+
+cdef void shuffle_task(const floating *x, const void *job, Py_ssize_t task, int _) noexcept nogil:
+    cdef const Shuffle *s = <const Shuffle *>job
+    cdef Py_ssize_t n = s.shape.n, inner = s.shape.inner, tiles = n // s.tile, tile, first, row, i
+    cdef Py_ssize_t stop = min((task + 1) * s.shape.step, s.shape.outer * tiles)
+    cdef const floating *source
+    cdef floating *y = <floating *>s.shape.y
+    for tile in range(task * s.shape.step, stop):
+        first, row = (tile & -tiles) * s.tile, (tile & (tiles - 1)) * s.run
+        source = x + (first + row) * inner
+        row = first + natural_row(row, n, s.gray)
+        if inner == 1:
+            for i in range(s.tile):
+                y[row ^ s.target[i]] = source[s.source[i]]
+        elif inner == 2:
+            for i in range(s.tile):
+                memcpy(y + (row ^ s.target[i]) * 2, source + s.source[i] * 2, 2 * sizeof(floating))
+        else:
+            for i in range(s.tile):
+                memcpy(y + (row ^ s.target[i]) * inner, source + s.source[i] * inner,
+                       inner * sizeof(floating))
+
+
+cdef int shuffle(const floating *x, Pass p, bint gray, int threads) except -1:
+    """Move entry k to `natural_row(k)`, which is linear over GF(2), so one table serves all tiles.
+
+    The reordered matrices are symmetric, so this before the transform reorders its output.
+    """
+    cdef Shuffle s
+    cdef Py_ssize_t i, tile_bytes
+    s.gray = gray
+    s.tile = 1 if p.inner >= 16 else min(p.n, TILE)
+    s.run = min(s.tile, 16)
+    for i in range(s.tile):
+        s.source[i] = i % s.run + i // s.run * s.run * (p.n // s.tile)
+        s.target[i] = natural_row(s.source[i], p.n, gray)
+    tile_bytes = s.tile * p.inner * sizeof(floating)
+    p.step = ceil_div(TASK_BYTES, tile_bytes)
+    s.shape = p
+    return run(shuffle_task[floating], x, &s, ceil_div(p.outer * p.n // s.tile, p.step),
+               4 * p.step * tile_bytes, threads)
+
+
+cdef int transform_in_order(const floating *x, Pass p, int order, int threads) except -1:
+    if order:
+        shuffle(x, p, order == 2, threads)
+        x = <const floating *>p.y
+    return transform_array(x, p, threads)
+
+
+cdef size_t real_size(const Py_buffer *view) noexcept:
+    """The bytes in each real number of an aligned float or complex buffer; otherwise 0."""
+    cdef const char *code = view.format + (view.format[0] == b"Z")
+    cdef size_t size = 4 if code[0] == b"f" else 8 if code[0] == b"d" else 0
+    return size if size and not code[1] and <uintptr_t>view.buf & (size - 1) == 0 else 0
+
+
+cdef bint is_packed(const Py_buffer *view) noexcept:
+    """Whether the buffer has no gaps and no reversed axes, in whatever order its axes are."""
+    cdef Py_ssize_t stride = view.itemsize, d
+    while stride < view.len:
+        for d in range(view.ndim):
+            if view.strides[d] == stride and view.shape[d] > 1:
+                stride *= view.shape[d]
+                break
+        else:
+            return False
+    return view.len > 0
+
+
+cdef bint describe(const Py_buffer *x, Py_ssize_t axis, Pass *p) noexcept:
+    """Fill in p's shape if x is packed floats, and the axis is a power of two long."""
+    cdef Py_ssize_t size = real_size(x)
+    axis += x.ndim if axis < 0 else 0
+    if not (size and 0 <= axis < x.ndim and is_packed(x)):
+        return False
+    p.n = x.shape[axis]
+    p.inner = x.strides[axis] // size if p.n > 1 else 1
+    p.outer = x.len // (p.n * p.inner * size)
+    return not p.n & (p.n - 1)
+
+
+cdef bint can_receive(const Py_buffer *y, const Py_buffer *x, bint may_be_same) noexcept:
+    """Whether y is writeable, laid out like x, and either apart from it or exactly on it."""
+    cdef uintptr_t a = <uintptr_t>x.buf, b = <uintptr_t>y.buf
+    cdef int d
+    if y.readonly or y.ndim != x.ndim or not real_size(y) or strcmp(x.format, y.format):
+        return False
+    for d in range(x.ndim):
+        if x.shape[d] != y.shape[d] or (x.shape[d] > 1 and x.strides[d] != y.strides[d]):
+            return False
+    return may_be_same if a == b else max(a, b) - min(a, b) >= <size_t>x.len
+
+
+def transform(x, out, Py_ssize_t axis, int order, double power, n_threads):
+    """Return the transform of x divided by n ** power, in `out` unless that is None.
+
+    `order` is 0, 1 or 2 for Hadamard, dyadic or sequency. This is the whole cost of a small call,
+    so it takes any objects, and returns None, having changed nothing, unless they are ndarrays
+    that `describe` and `can_receive` accept.
+    """
+    cdef Py_buffer source, target
+    cdef Pass p
+    cdef int threads
+    if type(x) is not ndarray or (out is not None and type(out) is not ndarray):
+        return None
+    PyObject_GetBuffer(x, &source, PyBUF_RECORDS_RO)
+    memset(&target, 0, sizeof(target))  # so that releasing it is always safe
+    try:
+        if not describe(&source, axis, &p):
+            return None
+        if out is None:
+            out = empty_like(x)
+        PyObject_GetBuffer(out, &target, PyBUF_RECORDS_RO)
+        if not can_receive(&target, &source, order == 0):
+            return None
+        p.y = target.buf
+        p.scale = 1 if power == 0 else 1.0 / p.n if power == 1 else 1 / sqrt(<double>p.n)
+        threads = thread_count(n_threads, source.len // THREAD_BYTES)
+        if real_size(&source) == 4:
+            transform_in_order(<const float *>source.buf, p, order, threads)
+        else:
+            transform_in_order(<const double *>source.buf, p, order, threads)
+        return out
+    finally:
+        PyBuffer_Release(&source)
+        PyBuffer_Release(&target)
+
+
+include "_srht.pxi"
