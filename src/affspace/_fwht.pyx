@@ -99,8 +99,8 @@ cdef void transform_blocks(const floating *x, const floating *signs, floating *y
                 leaves(&padded[0], NULL, padded, leaf, size - inner, scale)
                 memcpy(y + whole, padded, rest * sizeof(floating))
             return
-    # Sixteen rows that are 4 KiB or more apart would evict each other from the first cache.
-    if size <= 8 * base or (size <= RADIX_AT(vector_level) * base and base <= leaf):
+    # Sixteen rows must each fill a vector, and would evict each other if far apart.
+    if size <= 8 * base or (size <= RADIX_AT(vector_level) * base and 16 <= base <= leaf):
         radix = <int>(size // base)
     rest = size // radix
     for _ in range(outer):

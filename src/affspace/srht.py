@@ -153,7 +153,6 @@ class SRHT(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         # Every entry of a row is a term of each of its outputs, so one output shows any NaN.
         if not np.isfinite(Y[:, 0]).all():
             self._refuse_non_finite(X)
-            raise ValueError(f"X has values too large to project in {X.dtype}")
         return Y
 
     def __sklearn_tags__(self) -> Tags:
