@@ -136,7 +136,7 @@ def poles(emotion: str) -> list[float]:
     parts = {name: pair for pair, name in COMPOUNDS.items()}
     given = [name.strip() for name in emotion.lower().split("+")]
     values = [0.0] * len(POLES)
-    for rank, name in enumerate(part for name in given for part in parts.get(name, (name,))):
+    for rank, name in enumerate(part for each in given for part in parts.get(each, (each,))):
         if name not in EMOTIONS:
             raise ValueError(f"{name!r} is not an emotion of the Hourglass")
         pole, step = divmod(EMOTIONS.index(name), 3)
