@@ -16,7 +16,7 @@ class Entry(NamedTuple):
 
     kind: int  # the lexicographers' file of its commonest sense; see lexnames(5WN)
     gloss: str  # that sense's definition
-    parts_of_speech: str  # of all its senses: some of "nvar"
+    part_of_speech: str  # that sense's: "n", "v", "a" or "r"
     proper: bool  # its commonest sense is written with a capital
     always_proper: bool
     ancestors: frozenset[str]  # the first word of each class above that sense
@@ -70,7 +70,7 @@ def entries(folder: Path) -> dict[str, Entry]:
         found[word.replace("_", " ")] = Entry(
             kind=synsets[key].kind,
             gloss=synsets[key].gloss,
-            parts_of_speech="".join(sorted({other[0] for other in keys})),
+            part_of_speech=key[0],
             proper=word not in synsets[key].words,
             always_proper=not any(word in synsets[other].words for other in keys),
             ancestors=frozenset(synsets[up].words[0] for up in above),

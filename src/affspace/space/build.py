@@ -1,0 +1,97 @@
+"""From an AffectNet to the arrays of a space: spread, blend, project, place, cluster."""
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_array
+
+from affspace.knowledge.affectnet import AffectNet
+from affspace.space.affect import COLUMNS, OPINION, WEIGHTS, Floats, place, settle, unit
+from affspace.space.clusters import sentic_medoids
+from affspace.space.projection import METHODS, project
+from affspace.space.seeds import SeedSource, as_seeds, default_seeds, with_emotion_words
+from affspace.space.spreading import spread
+from affspace.space.storage import concept_arrays, link_arrays
+
+MIN_COMPONENTS = len(COLUMNS) + 2
+MAX_COMPONENTS = 4096
+MAX_REFINE = 100
+
+_ASSERTION_WEIGHT = 0.5
+
+
+def build_arrays(
+    net: AffectNet,
+    method: str,
+    n_components: int,
+    refine: int,
+    seeds: SeedSource | None,
+    embeddings: ArrayLike | None,
+    random_state: int | None,
+) -> dict[str, NDArray]:
+    """The work of `AffectiveSpace.build`, which documents the arguments."""
+    if not isinstance(net, AffectNet):
+        raise TypeError(f"net must be an AffectNet, got {type(net).__name__}; use AffectNet.read")
+    if method not in METHODS:
+        raise ValueError(f"method must be one of {', '.join(METHODS)}, got {method!r}")
+    _check_count("n_components", n_components, MIN_COMPONENTS, MAX_COMPONENTS)
+    _check_count("refine", refine, 0, MAX_REFINE)
+    if embeddings is not None:
+        embeddings = check_array(embeddings, dtype=np.float32, input_name="embeddings")
+        if len(embeddings) != len(net.concepts):
+            raise ValueError(f"got {len(embeddings)} embeddings for {len(net.concepts)} concepts")
+    index = dict(zip(net.concepts, range(len(net.concepts)), strict=True))
+    ratings = default_seeds() if seeds is None else as_seeds(seeds)
+    if index.keys().isdisjoint(ratings.names):
+        which = "default seeds, which are English" if seeds is None else "given seeds"
+        raise ValueError(
+            f"none of the {len(index):,} concepts is among the {which}; "
+            "give seeds that rate some of them"
+        )
+
+    graph = net.graph()
+    affect, given = spread(graph, index, with_emotion_words(ratings))
+    matrix = blend(net.matrix, affect, embeddings)
+    vectors = project(matrix, method, n_components, refine, random_state)
+    del matrix
+    readout, recovered = _fit_readout(vectors, affect)
+    # A seed reads back as it was given, and the projection's noise is nobody's opinion.
+    given[:, OPINION] |= affect[:, OPINION] == 0
+    affect = settle(np.where(given, affect, recovered))
+    vectors = place(vectors, affect, readout)
+    return {
+        **concept_arrays(net.concepts, vectors, readout),
+        **link_arrays(graph),
+        "medoids": sentic_medoids(vectors, affect, index),
+    }
+
+
+def blend(
+    assertions: sparse.csr_matrix, affect: Floats, embeddings: Floats | None = None
+) -> sparse.csr_matrix:
+    """The paper's Table 1: each concept's assertions, at one length, beside its affect."""
+    damped = assertions.copy()
+    # A much-repeated assertion says little more than one made twice.
+    damped.data = np.copysign(np.sqrt(abs(damped.data)), damped.data)
+    normalize(damped, copy=False).data *= _ASSERTION_WEIGHT
+    blocks = [affect * WEIGHTS] if embeddings is None else [affect * WEIGHTS, unit(embeddings)]
+    return sparse.hstack([damped, *map(sparse.csr_matrix, blocks)], format="csr")
+
+
+def _fit_readout(vectors: Floats, affect: Floats) -> tuple[Floats, Floats]:
+    """The orthogonal directions along which affect lies, and the affect that the vectors hold."""
+    gram = (vectors.T @ vectors).astype(np.float64)
+    slopes = np.linalg.lstsq(gram, vectors.T @ affect, rcond=1e-7)[0].astype(np.float32)
+    # The nearest orthonormal frame, which is complete even if some pole never occurs.
+    left, _, right = np.linalg.svd(slopes * WEIGHTS, full_matrices=False)
+    return left @ right / WEIGHTS, vectors @ slopes
+
+
+def _check_count(name: str, value: int, low: int, high: int) -> None:
+    if not isinstance(value, Integral):
+        raise TypeError(f"{name} must be an integer, got {value!r}")
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be between {low} and {high}, got {value}")

@@ -1,0 +1,82 @@
+"""Place expressions that a space has never seen."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from affspace.knowledge.names import normalize
+from affspace.space.affect import Floats, place, read, settle, topical_part
+from affspace.space.phrases import PLAIN, REVERSER, compose, roles_of, segment
+from affspace.space.storage import Arrays, affect_of, vectors_of
+
+if TYPE_CHECKING:
+    from affspace.space.seeds import SeedSource
+
+_MINOR_WORD = 0.05  # the topical weight of "the", "very" or "not"
+
+
+def known_rows(expression: str, index: Mapping[str, int]) -> list[int]:
+    """The row of a concept, or else those of the concepts that carry the expression's topic."""
+    if expression in index:
+        return [index[expression]]
+    parts = segment(expression, index)
+    pairs = zip(parts, roles_of(parts), strict=True)
+    return [index[part] for part, role in pairs if part in index and role in (PLAIN, REVERSER)]
+
+
+def infer_vectors(
+    expressions: list[str], index: Mapping[str, int], arrays: Arrays
+) -> tuple[Floats, list[list[int]]]:
+    """A vector for each normalised expression, and the rows of the concepts that placed it.
+
+    Its topic is the mean of its parts' topics, and its affect is what `compose` makes of theirs.
+    """
+    segments = [[text] if text in index else segment(text, index) for text in expressions]
+    links = [sorted({index[part] for part in parts if part in index}) for parts in segments]
+    for text, linked in zip(expressions, links, strict=True):
+        if not linked:
+            raise KeyError(f"no word of {text[:80]!r} is a concept of this space")
+    parts = [part for parts in segments for part in parts]
+    rows, roles = np.array([index.get(part, -1) for part in parts]), roles_of(parts)
+    lengths = np.array([len(parts) for parts in segments])
+    is_known, readout = (rows >= 0)[:, None], arrays["readout"]
+    topics = topical_part(vectors_of(arrays, rows), readout) * is_known
+    topics[(roles != PLAIN) & (roles != REVERSER)] *= _MINOR_WORD
+    topics = np.add.reduceat(topics, np.cumsum(lengths) - lengths)
+    affect = compose(affect_of(arrays, rows) * is_known, roles, lengths)
+    return place(topics, affect, readout), links
+
+
+def describe(
+    concepts: Iterable[str] | Mapping[str, str], index: Mapping[str, int]
+) -> dict[str, str]:
+    """Check new concepts, and give each normalised name the expression that places it."""
+    if isinstance(concepts, str):
+        raise TypeError("concepts must be a list of names or a mapping, not a string")
+    pairs = concepts.items() if isinstance(concepts, Mapping) else ((c, c) for c in concepts)
+    described: dict[str, str] = {}
+    for given, text in pairs:
+        if not (isinstance(given, str) and isinstance(text, str)):
+            raise TypeError(f"names and descriptions must be strings, got {given!r}: {text!r}")
+        if not (name := normalize(given)):
+            raise ValueError("a concept's name is empty")
+        if name in index:
+            raise ValueError(f"the space already has {name!r}")
+        if described.setdefault(name, normalize(text)) != normalize(text):
+            raise ValueError(f"{name!r} has two different descriptions")
+    return described
+
+
+def rate(names: list[str], vectors: Floats, readout: Floats, source: "SeedSource") -> Floats:
+    """Move new concepts so that those with a seed read as they were rated."""
+    from affspace.space.seeds import as_seeds
+
+    seeds = as_seeds(source)
+    row = {name: i for i, name in enumerate(names)}
+    affect = read(vectors, readout)
+    for name, values in zip(seeds.names, seeds.affect, strict=True):
+        if name not in row:
+            raise ValueError(f"the seed {name!r} is not one of the new concepts")
+        np.copyto(affect[row[name]], values, where=~np.isnan(values))
+    return place(vectors, settle(affect), readout)

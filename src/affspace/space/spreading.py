@@ -1,0 +1,90 @@
+"""Spread the seeds' affect to the other concepts, along links and from words to phrases."""
+
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from affspace.knowledge.association import associate
+from affspace.space.affect import COLUMNS, OPINION, POLARITY, POLE_COLUMNS, Floats, settle, unit
+from affspace.space.phrases import compose, roles_of
+from affspace.space.seeds import Seeds
+
+# A concept beside a few judgements is no judgement itself: "waiter" is linked to "rude".
+_LEAST_OPINION = 0.25
+_POLES_PER_POLARITY = 0.9
+
+
+def rows_of(names: list[str], index: dict[str, int]) -> NDArray[np.intp]:
+    """The row of each name, or -1."""
+    return np.fromiter(map(index.get, names, repeat(-1)), np.intp, len(names))
+
+
+def spread(
+    graph: sparse.csr_matrix, index: dict[str, int], seeds: Seeds
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Give affect to every concept of `index`.
+
+    Returns
+    -------
+    affect : float32 array of shape (n, 10)
+    given : bool array of shape (n, 10)
+        The values that a seed gave.
+    """
+    rows = rows_of(seeds.names, index)
+    affect = np.full((len(index), len(COLUMNS)), np.nan, np.float32)
+    affect[rows[rows >= 0]] = seeds.affect[rows >= 0]
+    given = ~np.isnan(affect)
+    affect[~given] = 0
+
+    guess = _along_links(graph, affect, given[:, POLARITY])
+    np.copyto(guess[:, :2], affect[:, :2], where=given[:, :2])
+    _scale_poles(guess)
+    np.copyto(affect, guess, where=~given)
+    absent = np.flatnonzero(rows < 0)
+    outside = Seeds([seeds.names[i] for i in absent], np.nan_to_num(seeds.affect[absent]))
+    _from_words(affect, ~given[:, POLARITY], index, outside)
+    return settle(affect), given
+
+
+def _along_links(graph: sparse.csr_matrix, affect: Floats, seeded: NDArray[np.bool_]) -> Floats:
+    """The mean of the seeds, each weighed by its association, and fading far from any."""
+    received = associate(graph, affect)
+    from_seeds, from_all = associate(abs(graph), np.column_stack([seeded, np.ones(len(seeded))])).T
+    from_seeds = np.maximum(from_seeds, 1e-20)
+    received[:, :2] *= ((from_seeds / from_all) ** 0.25 / from_seeds)[:, None]
+    polarity, opinion = received[:, POLARITY], received[:, OPINION]
+    opinion *= (abs(opinion) >= _LEAST_OPINION) & (opinion * polarity > 0)
+    return received
+
+
+def _scale_poles(affect: Floats) -> None:
+    """Keep the proportions of each row's poles, and make them as strong as its polarity."""
+    poles = affect[:, POLE_COLUMNS]
+    poles /= np.maximum(poles.max(axis=1, keepdims=True), 1e-20)
+    settle(affect)
+    poles[:] = unit(poles) * (_POLES_PER_POLARITY * abs(affect[:, POLARITY, None]))
+
+
+def _from_words(
+    affect: Floats, unseeded: NDArray[np.bool_], index: dict[str, int], outside: Seeds
+) -> None:
+    """Mix into each unseeded phrase what its words say, which alone decides its opinion."""
+    names = list(index)
+    rows = np.array([i for i in np.flatnonzero(unseeded).tolist() if " " in names[i]], np.intp)
+    if not len(rows):
+        return
+    phrases = [names[i] for i in rows.tolist()]
+    words = " ".join(phrases).split(" ")
+    lengths = np.fromiter(map(str.count, phrases, repeat(" ")), np.intp, len(phrases)) + 1
+    lookup = index | {name: i for i, name in enumerate(outside.names, len(index))}
+    table = np.vstack([affect, outside.affect, np.zeros((1, len(COLUMNS)), np.float32)])
+    found = rows_of(words, lookup)
+    composed = compose(table[found], roles_of(words), lengths)
+    # The more its words say, the less the links count. A phrase of unknown words has only links.
+    share = np.minimum(1, 0.3 + 1.5 * abs(composed[:, POLARITY, None]))
+    mixed = share * composed + (1 - share) * affect[rows]
+    mixed[:, OPINION] = composed[:, OPINION]
+    has_word = np.maximum.reduceat(found, np.cumsum(lengths) - lengths) >= 0
+    affect[rows[has_word]] = mixed[has_word]
