@@ -9,6 +9,7 @@ import pytest
 RESULTS = Path(__file__).parent / "results"
 TABLES = pytest.StashKey[dict]()
 SHORTEST_SAMPLE = 1e-3  # seconds; a quicker call is repeated until the clock can resolve it
+SLOW_CALL = 2.0  # seconds; a slower call is not repeated
 
 
 def _sample(function, calls):
@@ -22,13 +23,13 @@ def _race(rivals, *, seconds=0.2, rounds=3, pause=0.0):
     """Return the best time of one call, in seconds, for each function in the dict `rivals`.
 
     The rivals take turns, so that a slow spell of the machine falls on all of them. Each gets
-    about `seconds` in all, over `rounds` turns; one whose single call takes ten times that runs
-    once. `pause` seconds before each turn let the last rival's threads stop spinning.
+    about `seconds` in all, over `rounds` turns; one whose single call takes longer than that and
+    `SLOW_CALL` runs once. A `pause` before each turn lets the last rival's threads stop spinning.
     """
     best = dict.fromkeys(rivals, float("inf"))
     for turn in range(rounds):
         for name, function in rivals.items():
-            if turn and best[name] > 10 * seconds:
+            if turn and best[name] > max(seconds, SLOW_CALL):
                 continue
             time.sleep(pause)
             deadline = time.perf_counter() + seconds / rounds

@@ -27,6 +27,7 @@ cdef extern from *:
         SUMS
         DIGIT_BITS
     int LANES_AT(int level, size_t itemsize) noexcept nogil
+    void PREFETCH(const void *x, Py_ssize_t bytes) noexcept nogil
     int RADIX_AT(int level) noexcept nogil
     uint64_t column_sign(uint64_t seed, uint64_t column) noexcept nogil
     void leaves(const void *x, const void *signs, void *y, Py_ssize_t count,
@@ -44,7 +45,7 @@ cdef enum:
     TASK_BYTES = 1 << 16  # the work that a thread takes at a time, as bytes to transform
     THREAD_BYTES = 1 << 17  # the least work that pays for a thread
     SLAB_BYTES = 1 << 26  # a thread's work between two looks for Ctrl-C
-    TILE = 256  # the entries that are reordered together: 16 runs of 16
+    TILE = 1024  # the most entries that are reordered together
 
 cdef object empty_like = np.empty_like, ndarray = np.ndarray
 
@@ -180,22 +181,28 @@ cdef inline Py_ssize_t natural_row(Py_ssize_t k, Py_ssize_t n, bint gray) noexce
 
 cdef void shuffle_task(const floating *x, const void *job, Py_ssize_t task, int _) noexcept nogil:
     cdef const Shuffle *s = <const Shuffle *>job
-    cdef Py_ssize_t n = s.shape.n, inner = s.shape.inner, tiles = n // s.tile, tile, first, row, i
-    cdef Py_ssize_t stop = min((task + 1) * s.shape.step, s.shape.outer * tiles)
+    cdef Py_ssize_t n = s.shape.n, inner = s.shape.inner, size = s.tile, tiles = n // size
+    cdef Py_ssize_t stop = min((task + 1) * s.shape.step, s.shape.outer * tiles), tile, row, i
+    cdef Py_ssize_t span = s.run * inner, runs = size // s.run, first
     cdef const floating *source
     cdef floating *y = <floating *>s.shape.y
+    cdef floating staged[2 * TILE]
     for tile in range(task * s.shape.step, stop):
-        first, row = (tile & -tiles) * s.tile, (tile & (tiles - 1)) * s.run
+        first, row = (tile & -tiles) * size, (tile & (tiles - 1)) * s.run
         source = x + (first + row) * inner
+        if runs > 1 and tiles > 1:  # runs a power of two apart would evict each other
+            for i in range(runs):
+                memcpy(&staged[i * span], source + i * tiles * span, span * sizeof(floating))
+            source = staged
         row = first + natural_row(row, n, s.gray)
         if inner == 1:
-            for i in range(s.tile):
+            for i in range(size):
                 y[row ^ s.target[i]] = source[s.source[i]]
         elif inner == 2:
-            for i in range(s.tile):
+            for i in range(size):
                 memcpy(y + (row ^ s.target[i]) * 2, source + s.source[i] * 2, 2 * sizeof(floating))
         else:
-            for i in range(s.tile):
+            for i in range(size):
                 memcpy(y + (row ^ s.target[i]) * inner, source + s.source[i] * inner,
                        inner * sizeof(floating))
 
@@ -203,17 +210,23 @@ cdef void shuffle_task(const floating *x, const void *job, Py_ssize_t task, int 
 cdef int shuffle(const floating *x, Pass p, bint gray, int threads) except -1:
     """Move entry k to `natural_row(k)`, which is linear over GF(2), so one table serves all tiles.
 
-    The reordered matrices are symmetric, so this before the transform reorders its output.
+    The reordered matrices are symmetric, so this before the transform reorders its output. A tile
+    is the entries that share their middle bits: runs of neighbours both before and after.
     """
     cdef Shuffle s
-    cdef Py_ssize_t i, tile_bytes
+    cdef Py_ssize_t bit = 1, runs, i, place, row
     s.gray = gray
-    s.tile = 1 if p.inner >= 16 else min(p.n, TILE)
-    s.run = min(s.tile, 16)
-    for i in range(s.tile):
-        s.source[i] = i % s.run + i // s.run * s.run * (p.n // s.tile)
-        s.target[i] = natural_row(s.source[i], p.n, gray)
-    tile_bytes = s.tile * p.inner * sizeof(floating)
+    s.tile = min(p.n, TILE if p.inner <= 2 else TILE // 4 if p.inner <= 8 else 1)
+    s.run = min(s.tile, 32 if p.inner <= 2 else 16)
+    runs = s.tile // s.run
+    s.source[0] = s.target[0] = 0
+    while bit < s.tile:
+        place = bit * s.run if bit < runs else bit // runs
+        row = natural_row(place * (p.n // s.tile) if bit < runs else place, p.n, gray)
+        for i in range(bit):
+            s.source[bit + i], s.target[bit + i] = s.source[i] ^ place, s.target[i] ^ row
+        bit *= 2
+    cdef Py_ssize_t tile_bytes = s.tile * p.inner * sizeof(floating)
     p.step = ceil_div(TASK_BYTES, tile_bytes)
     s.shape = p
     return run(shuffle_task[floating], x, &s, ceil_div(p.outer * p.n // s.tile, p.step),

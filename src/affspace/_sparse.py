@@ -22,8 +22,10 @@ def _check_compressed(X: Any) -> None:
             f"the sparse matrix's indptr must rise from 0 to its number of entries in {major} steps"
         )
     used = X.indices[: starts[-1]]
-    for index in (used.min(), used.max()) if used.size else ():
-        if not 0 <= index < minor:
+    if used.size:
+        unsigned = used.view(f"u{used.itemsize}")  # a negative index becomes a huge one
+        if unsigned.max() >= min(minor, np.iinfo(used.dtype).max + 1):
+            index = used[unsigned.argmax()]
             raise ValueError(f"the sparse matrix has the index {index}, outside 0 to {minor - 1}")
 
 

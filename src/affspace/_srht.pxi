@@ -61,7 +61,8 @@ cdef int plan_dense(const floating *_, Projection *p, Py_ssize_t rows_held, int 
     while p.block < min(8 * p.m, p.width):
         p.block *= 2
     blocks = ceil_div(p.width, p.block)
-    p.scratch_size = p.block + rows_held * (blocks * p.block + 16)
+    # Held rows are an odd number of cache lines apart, so that they do not evict each other.
+    p.scratch_size = p.block + rows_held * (ceil_div(p.width + 1, 16) | 1) * 16
     p.scratch = allocate(owner, threads * p.scratch_size * sizeof(floating))
     p.signs = allocate(owner, blocks * p.block * sizeof(floating))
     p.weights = allocate(owner, blocks * p.m * sizeof(floating))
@@ -69,22 +70,23 @@ cdef int plan_dense(const floating *_, Projection *p, Py_ssize_t rows_held, int 
     cdef floating *weights = <floating *>p.weights
     for b in range(blocks):
         for i in range(b * p.block, (b + 1) * p.block):
-            signs[i] = 1 - 2 * <int>column_sign(p.seed, i)
+            signs[i] = 1 - 2 * <int>column_sign(p.seed, i) if i < p.width else 0
         for i in range(p.m):
             weights[b * p.m + i] = <floating>p.scale * (1 - 2 * parity(p.rows[i] & b * p.block))
         PyErr_CheckSignals()
     return 0
 
 
-cdef void project_row(const floating *x, const Projection *p, floating *work,
+cdef void project_row(const floating *x, Py_ssize_t readable, const Projection *p, floating *work,
                       floating *y) noexcept nogil:
+    """The last block needs no padded copy if enough numbers follow x: their signs are zero."""
     cdef Py_ssize_t block = p.block, m = p.m, b, size, i
     cdef const int64_t *rows = p.rows
     cdef const floating *source
     cdef const floating *weights = <floating *>p.weights
     memset(y, 0, m * sizeof(floating))
     for b in range(ceil_div(p.width, block)):
-        source, size = x + b * block, p.width - b * block
+        source, size = x + b * block, readable - b * block
         if size < block:
             memcpy(work, source, size * sizeof(floating))
             memset(work + size, 0, (block - size) * sizeof(floating))
@@ -94,29 +96,61 @@ cdef void project_row(const floating *x, const Projection *p, floating *work,
             y[i] += weights[b * m + i] * work[rows[i] & (block - 1)]
 
 
+cdef void project_short_rows(const floating *x, Py_ssize_t stride, Py_ssize_t count,
+                             const Projection *p, floating *work, floating *y) noexcept nogil:
+    """Rows shorter than a leaf share one."""
+    cdef Py_ssize_t padded = 1, width = p.width, m = p.m, together, row, i
+    cdef const floating *signs = <floating *>p.signs
+    cdef const int64_t *rows = p.rows
+    cdef floating scale = <floating>p.scale
+    while padded < width:
+        padded *= 2
+    while count:
+        together = min(count, p.block // padded)
+        memset(work, 0, p.block * sizeof(floating))
+        for row in range(together):
+            for i in range(width):
+                work[row * padded + i] = x[row * stride + i] * signs[i]
+        transform_blocks(work, <floating *>NULL, work, together, padded, 1, scale)
+        for row in range(together):
+            for i in range(m):
+                y[row * m + i] = work[row * padded + (rows[i] & (padded - 1))]
+        x, y, count = x + together * stride, y + together * m, count - together
+
+
 cdef void dense_task(const floating *x, const void *job, Py_ssize_t task,
                      int thread) noexcept nogil:
     cdef const Projection *p = <const Projection *>job
     cdef Py_ssize_t first = task * p.step, count = min(p.step, p.n - first), i, j
-    cdef Py_ssize_t stride = p.row_stride, pitch
+    cdef Py_ssize_t stride = p.row_stride, pitch, ahead
     cdef floating *work = <floating *>p.scratch + thread * p.scratch_size
     cdef floating *band = work + p.block
+    cdef floating *y = <floating *>p.y + first * p.m
     x += first * stride
     if p.column_stride != 1:
         pitch = (p.scratch_size - p.block) // p.step
+        ahead = 16 * p.column_stride * <Py_ssize_t>sizeof(floating)
         for j in range(p.width):
+            for i in range(0, count + 7, 8):
+                PREFETCH(x + j * p.column_stride, ahead + i * stride * <Py_ssize_t>sizeof(floating))
             for i in range(count):
                 band[i * pitch + j] = x[i * stride + j * p.column_stride]
         x, stride = band, pitch
+    if 2 * p.width <= LARGEST_LEAF:
+        project_short_rows(x, stride, count, p, work, y)
+        return
     for i in range(count):
-        project_row(x + i * stride, p, work, <floating *>p.y + (first + i) * p.m)
+        project_row(x + i * stride, p.width * (p.n - first - i if stride == p.width else 1), p,
+                    work, y + i * p.m)
 
 
 cdef int run_dense(const floating *x, Projection *p, n_threads) except -1:
     cdef list owner = []
     cdef bint strided = p.column_stride != 1
-    cdef Py_ssize_t row_bytes = max(p.width + p.m, LARGEST_LEAF) * sizeof(floating)
-    p.step = min(p.n, BAND if strided else ceil_div(TASK_BYTES, row_bytes))
+    cdef Py_ssize_t row_bytes = (p.width + 4 * p.m) * sizeof(floating)
+    p.step = min(p.n, ceil_div(TASK_BYTES, row_bytes))
+    if strided:
+        p.step = min(p.n, ceil_div(p.step, BAND) * BAND)
     cdef Py_ssize_t n_tasks = ceil_div(p.n, p.step)
     cdef int threads = thread_count(n_threads, min(n_tasks, p.n * row_bytes // THREAD_BYTES))
     plan_dense(x, p, p.step if strided else 0, threads, owner)
@@ -186,7 +220,7 @@ cdef void sparse_task(const floating *x, const void *job, Py_ssize_t task,
             memset(work + p.block, 0, p.width * sizeof(floating))
             for i in range(start, start + count):
                 work[p.block + index_at(p.indices, p.wide, i)] += x[i]
-            project_row(work + p.block, p, work, y)
+            project_row(work + p.block, p.width, p, work, y)
             continue
         i, tables = 0, <const floating *>p.tables
         while i < p.m:
@@ -196,7 +230,21 @@ cdef void sparse_task(const floating *x, const void *job, Py_ssize_t task,
             tables += p.n_tables * DIGITS * lanes
 
 
-cdef int run_sparse(const floating *x, Projection *p, Py_ssize_t longest, n_threads) except -1:
+cdef bint has_full_row(const Projection *p) noexcept:
+    """A span of rows with few nonzeros in all has no full one, so most rows need no look."""
+    cdef Py_ssize_t row = 0, span = 1, stop
+    while row < p.n:
+        stop = min(row + span, p.n)
+        if index_at(p.indptr, p.wide, stop) - index_at(p.indptr, p.wide, row) <= p.full:
+            row, span = stop, 2 * span
+        elif span == 1:
+            return True
+        else:
+            span //= 2
+    return False
+
+
+cdef int run_sparse(const floating *x, Projection *p, n_threads) except -1:
     cdef list owner = []
     cdef Py_ssize_t groups = ceil_div(p.m * sizeof(floating), 512)
     cdef Py_ssize_t nonzero_bytes = 64 * groups  # a nonzero takes as long as transforming these
@@ -205,7 +253,7 @@ cdef int run_sparse(const floating *x, Projection *p, Py_ssize_t longest, n_thre
     p.step = ceil_div(TASK_BYTES, nonzero_bytes)
     p.full = (p.width + LARGEST_LEAF) // (nonzero_bytes // sizeof(floating)) * 2 + 16
     plan_sparse(x, p, owner)
-    if longest > p.full:
+    if has_full_row(p):
         plan_dense(x, p, 1, threads, owner)
     return run(sparse_task[floating], x, p, ceil_div(work, p.step), p.step * nonzero_bytes, threads)
 
@@ -238,9 +286,8 @@ def project_sparse(X, rows, uint64_t seed, n_threads):
     data, indices, indptr = X.data, X.indices, X.indptr
     y = begin(&p, X.shape, X.dtype, rows, seed)
     p.indices, p.indptr, p.wide = address(indices), address(indptr), indptr.itemsize == 8
-    cdef Py_ssize_t longest = np.diff(indptr).max()
     if data.itemsize == 4:
-        run_sparse(<const float *>address(data), &p, longest, n_threads)
+        run_sparse(<const float *>address(data), &p, n_threads)
     else:
-        run_sparse(<const double *>address(data), &p, longest, n_threads)
+        run_sparse(<const double *>address(data), &p, n_threads)
     return y

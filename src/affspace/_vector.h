@@ -20,10 +20,12 @@
 #if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 8)
 #define HAS_VECTORS 1
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define PREFETCH(x, bytes) __builtin_prefetch((void *)((uintptr_t)(x) + (bytes)), 0, 2)
 #define EACH(i, n) _Pragma("GCC unroll 16") for (int i = 0; i < (n); i++)
 #else
 #define HAS_VECTORS 0
 #define ALWAYS_INLINE inline
+#define PREFETCH(x, bytes) ((void)0)
 #define EACH(i, n) for (int i = 0; i < (n); i++)
 #endif
 #if HAS_VECTORS && defined(__x86_64__) && !defined(_MSC_VER)
@@ -170,6 +172,8 @@ LOOP void NAME(leaves)(const real *x, const real *signs, real *y, ptrdiff_t coun
         EACH(i, RADIX) v[i] = LOAD(x + at + i * LANES);
         if (signs) { EACH(i, RADIX) v[i] *= LOAD(signs + at + i * LANES); }
 #if LEVEL
+        /* This is the pass that reads memory first, and it is too busy to keep the bus full. */
+        EACH(i, (int)sizeof v / 64) PREFETCH(x + at, 8192 + 64 * i);
         EACH(s, 4) if (1 << s < LANES && distances & 1 << s) NAME(lane_stage)(v, 1 << s);
 #endif
         EACH(s, 4) if (1 << s < RADIX && distances & LANES << s) NAME(stage)(v, RADIX, 1 << s);

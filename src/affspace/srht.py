@@ -150,8 +150,8 @@ class SRHT(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _project(self, X: Any) -> NDArray[np.floating]:
         project = _fwht.project_sparse if issparse(X) else _fwht.project_dense
         Y = project(X, np.require(self.rows_, np.int64, "CA"), self.seed_, self.n_threads)
-        # Every entry of a row is a term of each of its outputs, so one output shows any NaN.
-        if not np.isfinite(Y[:, 0]).all():
+        # Each output sums a whole row, so one column shows any NaN without a pass over a dense X.
+        if issparse(X) or not np.isfinite(Y[:, 0]).all():
             self._refuse_non_finite(X)
         return Y
 

@@ -110,12 +110,21 @@ def test_broadcast_and_windowed_views():
 @pytest.mark.parametrize("order", ORDERS)
 @pytest.mark.parametrize("dtype", [np.float32, np.complex128, np.int32])
 def test_orders(level, order, dtype):
-    for n, inner in itertools.product([1, 2, 8, 32, 256, 1024], [1, 3, 20]):
+    for n, inner in itertools.product([1, 2, 8, 32, 256, 1024], [1, 3, 8, 20]):
         x = np.round(10 * numbers((2, n, inner), np.result_type(dtype, np.float32))).astype(dtype)
         y = fwht(x, 1, order=order)
         assert_array_equal(y, matrix(n, order).astype(float) @ x)
         assert_array_equal(ifwht(y, 1, order=order), x)
         assert_array_equal(fwht(x, 1, order=order, out=x), y)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex128])
+@pytest.mark.parametrize("power", [11, 16])
+def test_orders_of_long_rows(dtype, power):
+    x, k = np.round(numbers((2, 2**power), dtype)), np.arange(2**power)
+    reverse = k.reshape([2] * power).T.ravel()
+    assert_array_equal(fwht(x, order="dyadic"), reference(x)[:, reverse])
+    assert_array_equal(fwht(x, order="sequency"), reference(x)[:, reverse[k ^ k >> 1]])
 
 
 @pytest.mark.parametrize(("norm", "divisor"), [(None, 1), ("ortho", 2048**0.5), ("forward", 2048)])
