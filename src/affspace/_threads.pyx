@@ -3,6 +3,7 @@
 import math
 import operator
 import os
+import warnings
 
 cdef extern from *:
     """
@@ -72,6 +73,8 @@ cpdef int thread_count(n_threads, Py_ssize_t useful) except -1:
         n_threads = operator.index(n_threads)
         if n_threads < 1:
             raise ValueError(f"n_threads must be a positive integer or None, not {n_threads}")
+        if n_threads > 1 and not HAS_OPENMP:
+            warnings.warn("affspace was built without OpenMP: using one thread", RuntimeWarning)
     if serial or useful <= 1:
         return 1
     if n_threads is not None:
