@@ -1,0 +1,393 @@
+# The opinions in one sentence: its concepts, changed by negation, degree, contrast and the rest.
+
+cdef struct Weights:  # grammar.txt sets and explains these
+    float negated_positive, negated_negative, excess, scale, wish, unreal
+    float before_contrast, after_contrast, concession, question, emphasis, exclamation
+    float clear, softness
+
+cdef enum:
+    NEGATION_REACH = 7  # tokens
+    NOUN_REACH = 7  # how far an adjective of amount looks for its noun
+
+cdef struct Opinion:
+    const Entry* entry
+    int first, last  # its tokens
+    int partner  # the token that gave it its sign, such as "room" for "small"; else -1
+    float valence  # what the concept means here, before negation
+    float intensity
+    float value  # valence x intensity, turned by negation and weighted by its clause
+    float weight  # the share of `value` that comes from contrast with other clauses
+    bint negated
+    bint felt  # its poles apply as the space has them
+
+cdef struct Opinions:
+    int count
+    Opinion items[MOST_TOKENS + SPARE_TOKENS]
+
+cdef struct Scope:  # what the words so far do to the next opinion
+    int negator, negation_end  # the negator's token, and the last one that it reaches
+    int bare  # the negator's own opinion, which stands until it negates something; else -1
+    int negated_last  # the last token of the opinion that it negated
+    bint only_bad  # it is a word of relief, which negates nothing good
+    int degree_end, excess, wish_end
+    float degree, clause_weight, sentence_weight
+    int contrasted  # the opinions that have been weighted down by a later "but"
+    bint addition, unreal
+    float asked  # the value of the question before this sentence
+
+
+cdef inline Opinion* add_opinion(
+    Opinions* found, const Entry* entry, int first, int last, float valence
+) noexcept nogil:
+    cdef Opinion* opinion = found.items + found.count
+    opinion[0] = Opinion(entry, first, last, -1, valence, 1, valence, 1, False, True)
+    found.count += 1
+    return opinion
+
+
+cdef inline const Entry* word_at(const Sentence* s, int at) noexcept nogil:
+    """The word at a position, which is the end marker on either side of the sentence."""
+    return s.tokens[at if 0 <= at < s.count else s.count].entry
+
+
+cdef inline bint is_quality(const Entry* word) noexcept nogil:
+    return (
+        word.tag == ADJECTIVE or word.tag == ADVERB and word.role < NEGATOR
+        or word.traits & CAN_ADJECTIVE or word.form == PAST or word.role == SCALE
+    )
+
+
+cdef bint means_otherwise(const Sentence* s, const Entry* entry, int at) noexcept nogil:
+    """Whether a word is here a name, or another part of speech than the one with its opinion."""
+    cdef const Entry* before = word_at(s, at - 1)
+    cdef const Entry* after = word_at(s, at + 1)
+    cdef const Token* token = s.tokens + at
+    if entry.traits & NAME and is_upper(s.text[token.start]) and s.text[token.end - 1] >= c"a":
+        if at and before.role != PAUSE and not before.traits & ARTICLE:
+            return True
+        if after.tag == AUXILIARY or after.form == PAST or after.role == AND:
+            return True
+    if entry.role == VERB_ONLY:
+        if before.role == NEGATOR or before.tag == ADVERB:
+            before = word_at(s, at - 2)
+            return not (before.traits & SUBJECT or before.tag in (AUXILIARY, PUNCTUATION)
+                        and not before.traits & COPULA)
+        return not (before.traits & SUBJECT and not before.traits & GAP
+                    or before.tag == AUXILIARY and not before.traits & COPULA)
+    if entry.role == ADJECTIVE_ONLY:
+        if entry.tag == ADVERB:  # "Well, ..."
+            return at == 0 and after.form != PAST
+        return not (
+            before.traits & COPULA or before.role in (DEGREE, AND, NEGATOR, EXCESS)
+            or before.tag == ADVERB or before.tag == PUNCTUATION and after.tag != VERB
+            and after.tag != AUXILIARY and after.tag != PREPOSITION
+        )
+    return False
+
+
+cdef int measured_noun(
+    const Table* table, const Sentence* s, const Entry* adjective, int at
+) noexcept nogil:
+    """The token of the noun that an adjective of amount measures, or -1."""
+    cdef const Entry* word
+    cdef int scales = adjective.up | adjective.down, noun = -1, near
+    cdef bint attributive = False
+    for near in range(at + 1, min(at + 5, s.count)):  # "long battery life": the last noun rules
+        word = s.tokens[near].entry
+        if word.role != SCALE and scales_of(table, word) & scales:
+            noun = near
+        elif word.tag > ADJECTIVE or word.tag == VERB and not word.traits & CAN_NOUN:
+            break
+        attributive |= word.tag == NOUN and not word.traits & VAGUE
+    if noun >= 0 or attributive:
+        return noun
+    for near in range(at - 1, max(at - NOUN_REACH, 0) - 1, -1):  # "the wait was long"
+        word = s.tokens[near].entry
+        if word.role != SCALE and scales_of(table, word) & scales:
+            return near
+        if word.role in (CONTRAST, PAUSE, SUBORDINATOR) or word.traits & SUBJECT:
+            break
+        if word.tag == NOUN and not word.traits & VAGUE and word_at(s, near - 1).role == AND:
+            break
+    return -1
+
+
+cdef inline int scales_of(const Table* table, const Entry* noun) noexcept nogil:
+    return table.entries[noun.lemma].up | table.entries[noun.lemma].down
+
+
+cdef bint escapes_negation(const Sentence* s, const Scope* scope, int first) noexcept nogil:
+    """Whether a bad thing is taken for granted, as in "never opened this awful book"."""
+    cdef bint after_verb = False
+    cdef const Entry* word
+    for at in range(scope.negator + 1, first):
+        word = s.tokens[at].entry
+        if after_verb and (word.traits & DEFINITE or word.tag == PREPOSITION):
+            return s.tokens[first].entry.tag != VERB and not scope.only_bad
+        after_verb |= word.tag <= VERB and not word.traits & LIGHT
+    return False
+
+
+cdef bint is_extreme(const Sentence* s, const Scope* scope, const Opinion* o) noexcept nogil:
+    """Whether negation sets a record: "couldn't be happier", "never felt so ill"."""
+    if not (word_at(s, scope.negator).traits | word_at(s, scope.negator - 1).traits) & EXTREME:
+        return False
+    if word_at(s, o.first).form == COMPARATIVE:
+        return True
+    for at in range(scope.negator + 1, o.first):
+        if s.tokens[at].entry.traits & EXTREME:
+            return True
+    for at in range(o.last + 1, min(o.last + 5, s.count)):
+        if s.tokens[at].entry.traits & ENOUGH:
+            return word_at(s, o.first).tag == VERB
+    return False
+
+
+cdef void negate(
+    const Weights* w, const Sentence* s, Scope* scope, Opinions* found, Opinion* o
+) noexcept nogil:
+    cdef bint clear = fabsf(o.valence) >= w.clear
+    if o.valence < 0 and escapes_negation(s, scope, o.first) or o.valence >= 0 and scope.only_bad:
+        return
+    if is_extreme(s, scope, o):
+        o.intensity = w.emphasis
+    else:
+        o.negated, o.felt, o.intensity = True, False, min(o.intensity, <float>1)
+        o.value = -o.valence * (w.negated_positive if o.valence > 0 else w.negated_negative)
+        if o.valence > 0 and word_at(s, o.first).form == SUPERLATIVE:
+            o.value *= 0.6  # "not the best" is mild
+    if clear:  # the negation is spent, but for a word that follows at once or after "or"
+        if scope.bare >= 0:
+            found.items[scope.bare].value = 0
+        scope.bare, scope.negated_last, scope.negation_end = -1, o.last, o.last + 1
+
+
+cdef inline void weigh(
+    const Table* table, const Weights* w, const Sentence* s, Scope* scope, Opinions* found,
+    const Match* match, int first
+) noexcept nogil:
+    """Add the opinion of a concept, as the words before it change it."""
+    cdef const Entry* entry = match.entry
+    cdef const Entry* noun
+    cdef Opinion* o = add_opinion(found, entry, first, match.last, entry.opinion)
+    cdef const Token* token = s.tokens + first
+    if entry.role == SCALE:
+        o.partner = measured_noun(table, s, entry, first)
+        if o.partner >= 0:
+            noun = table.entries + s.tokens[o.partner].entry.lemma
+            o.valence = w.scale if entry.up & noun.up or entry.down & noun.down else -w.scale
+            o.felt = False
+    if scope.excess >= 0 and first == scope.excess + 1:
+        # "Not too good" is plain negation, and "too cute" is praise.
+        if o.valence < (w.clear if first <= scope.negation_end else 0.6) or o.partner >= 0:
+            o.valence, o.felt = min(o.valence, -w.excess), o.valence < -w.clear
+            o.first = scope.excess
+    elif first <= scope.negation_end and word_at(s, o.last + 1).traits & ENOUGH:
+        if o.valence < w.excess and is_quality(token.entry):  # "not hot enough"
+            o.valence, o.last = w.excess, o.last + 1
+    o.value, o.intensity = o.valence, match.degree
+    if first <= scope.degree_end and o.valence:
+        o.intensity *= scope.degree
+        if fabsf(o.valence) >= w.clear:
+            scope.degree_end = -1
+    if s.marks[first] & STRETCHED or is_upper(s.text[token.end - 1]) and token.end > token.start + 2:
+        o.intensity *= w.emphasis
+    if token.entry.role == NEGATOR or word_at(s, first + 1).role == NEGATOR and o.last > first:
+        o.negated = True  # the phrase has its negation in it, and so may the next word
+        scope.negated_last, scope.negation_end, scope.bare = o.last, -1, -1
+        scope.negator, scope.only_bad = first, False
+    elif entry.tag == SYMBOL or entry.tag == INTERJECTION:
+        return
+    elif first <= scope.negation_end:
+        negate(w, s, scope, found, o)
+    elif first <= scope.wish_end:
+        o.felt = False
+        if o.valence > 0 or token.entry.form == COMPARATIVE:
+            o.value, o.negated = -w.wish * o.valence, True
+        else:
+            o.value *= w.unreal
+        if fabsf(o.valence) >= w.clear and scope.bare >= 0:
+            found.items[scope.bare].value = 0
+    o.value *= o.intensity * scope.clause_weight
+    o.weight = scope.sentence_weight
+    if scope.unreal:
+        o.felt = False
+
+
+cdef inline void end_phrase(Scope* scope) noexcept nogil:
+    scope.negation_end = scope.degree_end = scope.bare = -1
+
+
+cdef inline void end_clause(Scope* scope) noexcept nogil:
+    end_phrase(scope)
+    scope.wish_end = scope.negated_last = -9
+    scope.clause_weight, scope.unreal = 1, False
+
+
+cdef void add_cue(Scope* scope, Opinions* found, const Match* match, int first) noexcept nogil:
+    """Add the faint complaint that a negation or a wish is in itself."""
+    cdef Opinion* o = add_opinion(found, match.entry, first, match.last, -0.01 * match.entry.amount)
+    o.value *= scope.clause_weight
+    o.weight, o.felt, scope.bare = scope.sentence_weight, False, found.count - 1
+
+
+cdef void apply_role(
+    const Weights* w, const Sentence* s, Scope* scope, Opinions* found, const Match* match,
+    int first
+) noexcept nogil:
+    """Let a function word open or close a scope."""
+    cdef int role = match.entry.role, last = match.last
+    if role == PAUSE or role == SUBORDINATOR:
+        end_clause(scope)
+    elif role == AND:
+        end_phrase(scope)
+    elif role == OR:
+        if first - scope.negated_last <= 2:
+            scope.negation_end = last + 3
+    elif role == NEGATOR or role == LACK:
+        if role == LACK and first <= scope.negation_end and scope.bare >= 0:  # "never fails to"
+            found.items[scope.bare].value = 0
+            end_phrase(scope)
+        else:
+            scope.negator, scope.negation_end, scope.only_bad = first, last + NEGATION_REACH, False
+            if role == LACK:
+                scope.negation_end = last + 3
+            add_cue(scope, found, match, first)
+            if first <= scope.wish_end:  # "wish it wasn't so loud" says that it is
+                scope.negation_end = scope.wish_end = scope.bare = -1
+    elif role == WISH:
+        if first > scope.negation_end and not word_at(s, first - 1).traits & COPULA:
+            scope.wish_end = last + NEGATION_REACH
+            add_cue(scope, found, match, first)
+    elif role == CONDITION or role == CONCESSION:
+        end_clause(scope)
+        scope.unreal = role == CONDITION
+        scope.clause_weight = w.unreal if scope.unreal else w.concession
+    elif role == ADDITION:
+        scope.addition = True
+    elif role == CONTRAST:
+        end_clause(scope)
+        if scope.addition:  # "not only ... but also"
+            scope.addition = False
+            return
+        for index in range(scope.contrasted, found.count):
+            found.items[index].weight = w.before_contrast
+        scope.contrasted, scope.sentence_weight = found.count, w.after_contrast
+        if match.entry.amount:
+            add_cue(scope, found, match, first)
+            scope.bare = -1
+
+
+cdef inline bint modifies(
+    const Weights* w, const Sentence* s, Scope* scope, Opinions* found, Match* match, int first
+) noexcept nogil:
+    """Apply a word that is either a modifier or a concept. True if it is only a modifier."""
+    cdef const Entry* entry = match.entry
+    cdef const Entry* after = word_at(s, match.last + 1)
+    cdef Opinion* before = found.items + found.count - 1 if found.count else NULL
+    if entry.role == DEGREE or entry.role == ANSWER:
+        if entry.role == ANSWER and scope.asked and first == 0 and after.tag == PUNCTUATION:
+            add_opinion(found, entry, first, match.last, scope.asked).felt = False
+            return True
+        if entry.amount and (is_quality(after) or after.opinion and after.tag != NOUN
+                             or not entry.opinion):
+            scope.degree = 0.01 * entry.amount * (scope.degree if first <= scope.degree_end else 1)
+            scope.degree, scope.degree_end = min(scope.degree, <float>2), match.last + 3
+            return True
+    elif entry.role == EXCESS:
+        if is_quality(after):
+            scope.excess = match.last
+        return True
+    elif entry.role == RELIEF:
+        if first > scope.negation_end and first > scope.wish_end:
+            scope.negator, scope.negation_end, scope.only_bad = first, match.last + 4, True
+    elif entry.role == FREE:
+        if before and before.last == first - 1 and before.value < 0 and before.entry.tag == NOUN:
+            before.value *= -1
+            before.negated, before.felt, before.last = True, False, first
+            return True
+    return entry.role in (VERB_ONLY, ADJECTIVE_ONLY) and means_otherwise(s, entry, first)
+
+
+cdef inline Match concept_at(
+    const Table* table, const Sentence* s, int first, bint may_start_phrase
+) noexcept nogil:
+    """The scored phrase that starts at a token, or else its word."""
+    cdef const Entry* word = s.tokens[first].entry
+    cdef Match match = Match(NULL, first, 1, 1)
+    if may_start_phrase:
+        match = longest_phrase(table, s, first, False)
+    if word.role == NEGATOR and not match.entry:
+        match = negated_phrase(table, s, first)
+    if s.traits & OWN and match.entry and not match.entry.traits & OWN:
+        for at in range(first, match.last + 1):  # a user's word or phrase wins over ours
+            if s.tokens[at].entry.traits & OWN or at > first and starts_own_phrase(table, s, at):
+                match.entry = NULL
+    return match if match.entry else Match(word, first, 1, 1)
+
+
+cdef bint starts_own_phrase(const Table* table, const Sentence* s, int at) noexcept nogil:
+    cdef Match match = longest_phrase(table, s, at, False)
+    return match.entry and match.entry.traits & OWN
+
+
+cdef bint is_foreign(const Sentence* s) noexcept nogil:
+    cdef int lead = 0
+    cdef const Entry* word
+    for at in range(s.count):
+        word = s.tokens[at].entry
+        if word.traits & FOREIGN:
+            lead += 4
+        elif word.traits & NATIVE:
+            lead -= 4
+        elif word.tag == UNKNOWN:
+            lead += 2
+        elif word.tag <= ADVERB:
+            lead -= 1
+    return lead >= 4
+
+
+cdef inline void find_opinions(
+    const Table* table, const Weights* w, const Sentence* s, float asked, Opinions* found
+) noexcept nogil:
+    """Fill `found`. `asked` is the value of the sentence before, if that was a question."""
+    cdef uint16_t starts[MOST_TOKENS + SPARE_TOKENS]
+    cdef int n_starts = 0, first, done = 0
+    cdef int32_t following = table.stop, solid = table.stop
+    cdef uint32_t paired
+    cdef const Entry* word
+    cdef Match match
+    cdef bint foreign = s.traits & FOREIGN and is_foreign(s)
+    cdef Scope scope = Scope(-1, -1, -1, -9, False, -1, -9, -9, 1, 1, 1, 0, False, False, asked)
+    # Most tokens do nothing. List the others without a branch, from the end so as to know the
+    # next word, and the next one that is no gap.
+    for first in range(s.count - 1, -1, -1):
+        word = s.tokens[first].entry
+        paired = has_pair(table, word.lemma, following) | has_pair(table, word.lemma, solid)
+        starts[n_starts] = first << 1 | paired
+        n_starts += paired | (word.traits & ACTIVE != 0) | (word_at(s, first - 1).role == EXCESS) | (
+            s.tokens[first + 1].entry.traits & ENOUGH != 0
+        )
+        following = word.lemma
+        solid = solid if word.traits & GAP else following
+    found.count = 0
+    while n_starts:
+        n_starts -= 1
+        first = starts[n_starts] >> 1
+        if first < done or foreign and s.tokens[first].entry.tag != SYMBOL:
+            continue
+        match = concept_at(table, s, first, starts[n_starts] & 1)
+        done, word = match.last + 1, match.entry
+        if word.role >= NEUTRAL:
+            if word.role == NEGATOR and first == 0 and asked and word_at(s, done).tag == PUNCTUATION:
+                add_opinion(found, word, first, match.last, -asked).felt = False
+            else:
+                apply_role(w, s, &scope, found, &match, first)
+        elif word.role > SCALE and modifies(w, s, &scope, found, &match, first):
+            pass
+        elif word.traits & NAME and means_otherwise(s, word, first):
+            pass
+        elif word.traits & (ACTIVE | SCORED) or scope.excess == first - 1 or (
+            first <= scope.negation_end and word_at(s, done).traits & ENOUGH
+        ):
+            weigh(table, w, s, &scope, found, &match, first)

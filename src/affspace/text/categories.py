@@ -1,0 +1,79 @@
+"""Categories of aspects (the paper's IsaCore): from a few seeds to a weight for every concept."""
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affspace._scanner import Vocabulary
+from affspace.knowledge.names import normalize
+from affspace.space.model import AffectiveSpace
+from affspace.text.grammar import read_sections
+
+Categories = str | os.PathLike[str] | Mapping[str, Iterable[str]]
+
+MOST_CATEGORIES = 256
+
+
+def _presets() -> dict[str, dict[str, list[str]]]:
+    presets: dict[str, dict[str, list[str]]] = {}
+    for header, seeds in read_sections("categories.txt"):
+        preset, category = header.split(": ")
+        presets.setdefault(preset, {})[category] = [seed.decode() for seed in seeds]
+    return presets
+
+
+def _read_file(path: str | os.PathLike[str]) -> dict[str, list[str]]:
+    """Read rows of a category and its seeds. A category may have many rows, or many seeds a row."""
+    from affspace.knowledge.rows import line_error, quote, read_rows
+
+    rows = list(read_rows(path))
+    categories: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
+    for line, (name, *cells) in rows:
+        seeds = [seed for cell in cells for seed in cell.split(",") if seed.strip()]
+        if normalize(name) in ("category", "categories", "name", "topic") and seeds:
+            continue  # a header
+        if not seeds and not categories:
+            continue  # a title
+        if not name or not seeds:
+            raise line_error(path, line, f"expected a category and its seeds at {quote(name)}")
+        categories.setdefault(spellings.setdefault(normalize(name), name), []).extend(seeds)
+    if not categories:
+        raise line_error(path, rows[-1][0] if rows else 1, "found no category with seeds")
+    return categories
+
+
+def read_categories(categories: Categories) -> dict[str, list[str]]:
+    """Return the normalised seeds of each category, from a preset's name, a file or a mapping."""
+    if isinstance(categories, str) and categories.lower() in (presets := _presets()):
+        return presets[categories.lower()]
+    if isinstance(categories, str | os.PathLike):
+        if not os.path.exists(categories):
+            names = ", ".join(_presets())
+            raise ValueError(f"{os.fspath(categories)!r} is neither a preset ({names}) nor a file")
+        categories = _read_file(categories)
+    if not isinstance(categories, Mapping):
+        raise TypeError(
+            f"categories must be a preset, a path or a mapping, not {type(categories).__name__}"
+        )
+    if len(categories) > MOST_CATEGORIES:
+        raise ValueError(f"at most {MOST_CATEGORIES} categories fit, not {len(categories):,}")
+    result = {}
+    for name, given in categories.items():
+        seeds = [given] if isinstance(given, str) else list(given)
+        if not isinstance(name, str) or not seeds or not all(isinstance(s, str) for s in seeds):
+            raise ValueError(f"a category is a name and a list of strings, not {name!r}: {given!r}")
+        result[name] = list(dict.fromkeys(map(normalize, seeds)))
+    return result
+
+
+def memberships(
+    space: AffectiveSpace, vocabulary: Vocabulary, categories: Mapping[str, list[str]]
+) -> NDArray[np.float32]:
+    """Return how far each concept belongs to each category, shape (n_concepts, n_categories)."""
+    if not categories:
+        return np.zeros((len(space), 0), np.float32)
+    return np.ascontiguousarray(space.associate(categories), np.float32)
