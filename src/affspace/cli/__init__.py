@@ -17,7 +17,12 @@ from typing import Any
 import affspace
 from affspace.cli.terminal import note
 
-COMMANDS = ("build",)
+COMMANDS = (
+    "analyze",
+    "build",
+    "concept",
+    "plot",
+)
 
 
 class _PrintVersion(argparse.Action):

@@ -6,6 +6,8 @@ import stat
 from collections.abc import Iterable
 
 FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet", "lines")
+OUTPUT_FORMATS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".html")
+_ALIASES = {".ndjson": ".jsonl", ".htm": ".html"}
 
 
 def positive_int(text: str) -> int:
@@ -15,7 +17,15 @@ def positive_int(text: str) -> int:
     return int(text)
 
 
-def add_space_option(parser: argparse.ArgumentParser) -> None:
+def output_format(path: str) -> str:
+    """Name the format of a table or report by its extension."""
+    extension = os.path.splitext(path)[1].lower()
+    if (extension := _ALIASES.get(extension, extension)) not in OUTPUT_FORMATS:
+        raise ValueError(f"{path}: the output's name must end in {', '.join(OUTPUT_FORMATS)}")
+    return extension[1:]
+
+
+def add_space_option(parser: argparse._ActionsContainer) -> None:
     """Add `--space`, whose value suits `AffectiveSpace.load`."""
     parser.add_argument(
         "--space", metavar="FILE", help="a model from `affspace build` (default: the built-in one)"

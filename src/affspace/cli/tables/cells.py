@@ -3,9 +3,11 @@
 from typing import Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+ASPECTS = pa.list_(pa.struct([("term", pa.string()), ("polarity", pa.float64())]))
 _JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 
 
@@ -21,6 +23,22 @@ def as_text(cells: pa.Array) -> pa.Array:
     values = msgspec.to_builtins(cells.to_pylist(), enc_hook=str, str_keys=True)
     texts = [v if v is None or isinstance(v, str) else _JSON.encode(v).decode() for v in values]
     return pa.array(texts, pa.string())
+
+
+def flat_text(column: pa.Array) -> pa.Array:
+    """Spell a column for a format without nesting. Aspects read "wait: -0.5 | staff: 0.75"."""
+    if column.type != ASPECTS:
+        return as_text(column)
+    terms, polarities = map(as_text, column.values.flatten())
+    pairs = pc.binary_join_element_wise(terms, polarities, ": ")
+    return pc.binary_join(pa.ListArray.from_arrays(column.offsets, pairs), " | ")
+
+
+def string_buffers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """View a string array as its offsets, counted from 0, and its UTF-8 bytes."""
+    _, offsets, data = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return ends - ends[0], np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
 
 
 def as_json_lines(rows: list[dict[str, Any]]) -> bytes:

@@ -84,16 +84,19 @@ def listing(names: Sequence[str], most: int = 30) -> str:
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """Add _2, _3, ... to each name that repeats an earlier or a taken one."""
-    used = dict.fromkeys(map(fold, taken), 1)
+def distinct_names(
+    names: Sequence[str], taken: Iterable[str] = (), key: Callable[[str], str] = fold
+) -> list[str]:
+    """Add _2, _3, ... to each name whose `key` repeats that of an earlier or a taken one."""
+    uses = dict.fromkeys(map(key, taken), 1)
+    given = set(map(key, names))
     result = []
     for name in names:
-        key, candidate = fold(name), name
-        while fold(candidate) in used:
-            used[key] += 1
-            candidate = f"{name}_{used[key]}"
-        used[fold(candidate)] = 1
+        candidate = name
+        while key(candidate) in uses or (candidate != name and key(candidate) in given):
+            uses[key(name)] += 1
+            candidate = f"{name}_{uses[key(name)]}"
+        uses[key(candidate)] = 1
         result.append(candidate)
     return result
 

@@ -1,0 +1,1 @@
+"""The HTML report: `tally` counts, `quotes` highlights, and `page` fills the template."""

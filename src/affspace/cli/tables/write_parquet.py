@@ -1,0 +1,51 @@
+"""Write Parquet."""
+
+from contextlib import suppress
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from affspace.cli.tables.table import JSON, UNTYPED, distinct_names, tag
+from affspace.cli.tables.writing import Writer
+
+ROW_GROUP_BYTES = 1 << 24
+
+
+class ParquetWriter(Writer):
+    """Keeps the input's types, and gives numbers and booleans from JSON theirs."""
+
+    def __init__(self, file: IO[bytes], schema: pa.Schema) -> None:
+        names = distinct_names(schema.names, key=str)
+        self.schema = pa.schema(map(_stored, schema, names), metadata=schema.metadata)
+        self.writer = pq.ParquetWriter(file, self.schema)
+        self.held: list[pa.RecordBatch] = []
+        self.held_bytes = 0
+
+    def write(self, encoded: pa.RecordBatch) -> None:
+        self.held.append(encoded.rename_columns(self.schema.names).cast(self.schema))
+        self.held_bytes += encoded.nbytes
+        if self.held_bytes >= ROW_GROUP_BYTES:
+            self._flush()
+
+    def finish(self) -> None:
+        self._flush()
+        self.writer.close()
+
+    def close(self) -> None:
+        # After a failed write this fails too, and the first error is the one to show.
+        with suppress(OSError):
+            self.writer.close()
+        self.writer.is_open = False
+
+    def _flush(self) -> None:
+        if self.held:
+            self.writer.write_table(pa.Table.from_batches(self.held))
+        self.held, self.held_bytes = [], 0
+
+
+def _stored(field: pa.Field, name: str) -> pa.Field:
+    kind = tag(field, JSON)
+    if kind is None and tag(field, UNTYPED) is None:
+        return field.with_name(name)
+    return pa.field(name, pa.string() if kind in (None, "mixed") else pa.type_for_alias(kind))
