@@ -1,7 +1,6 @@
 /* The innermost loops, written once on vector types and compiled for every instruction set.
  *
- * A module defines VECTOR_LOOPS to choose its loops. This file then includes itself once for
- * each level and precision, with these names set:
+ * This file includes itself once for each level and precision, with these names set:
  *
  *   real, vec, ivec   the number type, a vector of them, and a vector of integers as wide
  *   LANES             the numbers in a vec; 1 at the plain level, where a vec is a real
@@ -22,7 +21,10 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PREFETCH(x, bytes) __builtin_prefetch((void *)((uintptr_t)(x) + (bytes)), 0, 2)
 #define EACH(i, n) _Pragma("GCC unroll 16") for (int i = 0; i < (n); i++)
+#define PRAGMA(text) _Pragma(#text)
+#define SUM_INTO(total) PRAGMA(omp simd reduction(+ : total))
 #else
+#define SUM_INTO(total)
 #define HAS_VECTORS 0
 #define ALWAYS_INLINE inline
 #define PREFETCH(x, bytes) ((void)0)
@@ -59,6 +61,9 @@ static int best_vector_level(void) {
 #define RADIX_AT(level) ((level) == 3 ? 16 : 8) /* the vectors that half of the registers hold */
 #define SUMS 8       /* the vectors of outputs that one walk along a sparse row makes */
 #define DIGIT_BITS 7 /* the bits of a column's number that index one table of signs */
+
+#define FOR(i, n) for (ptrdiff_t i = 0; i < (n); i++) /* EACH, but not unrolled */
+enum { PRODUCT, SQUARE, ABSOLUTE }; /* the term of a sum over features: a b, (a - b)^2, |a - b| */
 
 /* The SRHT's random sign for a column, 1 for minus: the top bit of SplitMix64's output. */
 static inline uint64_t column_sign(uint64_t seed, uint64_t column) {
@@ -131,10 +136,6 @@ typedef NAME(integer) ivec;
 /* Neither needs an aligned address. */
 INLINE vec LOAD(const void *x) { vec v; memcpy(&v, x, sizeof v); return v; }
 INLINE void STORE(real *x, vec v) { memcpy(x, &v, sizeof v); }
-
-#ifdef VECTOR_LOOPS
-#include VECTOR_LOOPS
-#else
 
 /* One stage of the transform, (a, b) -> (a + b, a - b), on vectors `step` apart. */
 INLINE void NAME(stage)(vec *v, int count, int step) {
@@ -246,7 +247,165 @@ LOOP void NAME(signed_sums)(const real *values, const void *columns, int wide, p
     if (to != y) memcpy(y, part, outputs * sizeof(real));
 }
 
+/* ---- K-medoids. A panel holds a few points as columns, so that a vector has one lane for each.
+ * Its `width` is a whole number of 64-byte strips. Sums over many rows are kept in double. */
+
+INLINE vec NAME(term)(int term, vec a, vec b) {
+    vec gap = a - b;
+    if (term != ABSOLUTE) return term == PRODUCT ? a * b : gap * gap;
+#if LEVEL
+    return (vec)((ivec)gap & ~(ivec)SPLAT(-0.0));
+#else
+    return (real)fabs(gap);
 #endif
+}
+
+INLINE void NAME(tile_of)(int term, const real *x, const ptrdiff_t *index, ptrdiff_t n,
+                          ptrdiff_t row_step, ptrdiff_t step, const real *panel, ptrdiff_t stride,
+                          ptrdiff_t depth, ptrdiff_t width, real *out) {
+    for (ptrdiff_t i = 0; i < n; i += 8) {
+        const real *row[8];
+        EACH(r, 8) {
+            ptrdiff_t at = i + r < n ? i + r : n - 1;
+            row[r] = x + (index ? index[at] : at) * row_step;
+        }
+        for (ptrdiff_t j = 0; j < width; j += LANES) {
+            vec sum[8];
+            EACH(r, 8) sum[r] = SPLAT(0);
+            FOR(k, depth) {
+                vec points = LOAD(panel + k * stride + j);
+                EACH(r, 8) sum[r] += NAME(term)(term, points, SPLAT(row[r][k * step]));
+            }
+            EACH(r, 8) STORE(out + (i + r) * width + j, sum[r]);
+        }
+    }
+}
+
+/* out[i, j] = sum over k of term(x[index[i], k], panel[k, j]), eight rows of out at a time. */
+LOOP void NAME(tile)(const real *x, const ptrdiff_t *index, ptrdiff_t n, ptrdiff_t row_step,
+                     ptrdiff_t step, const real *panel, ptrdiff_t stride, ptrdiff_t depth,
+                     ptrdiff_t width, int term, real *out) {
+    if (term == PRODUCT)
+        NAME(tile_of)(PRODUCT, x, index, n, row_step, step, panel, stride, depth, width, out);
+    else if (term == SQUARE)
+        NAME(tile_of)(SQUARE, x, index, n, row_step, 1, panel, stride, depth, width, out);
+    else
+        NAME(tile_of)(ABSOLUTE, x, index, n, row_step, 1, panel, stride, depth, width, out);
+}
+
+/* What a sparse row shares with each point: the sum of a b, or of (|a| + |b| - |a - b|) / 2. */
+LOOP void NAME(overlap)(const real *x, const int *columns, ptrdiff_t n, const int *slots,
+                        const real *panel, ptrdiff_t width, int term, real *restrict out) {
+    for (ptrdiff_t j = 0; j < width; j += LANES) STORE(out + j, SPLAT(0));
+    FOR(k, n) {
+        const real *points = panel + slots[columns[k]] * width;
+        if (points == panel) continue;
+        real low = x[k] < 0 ? x[k] : 0, high = x[k] - low, sign = x[k] < 0 ? -1 : 1;
+        if (term == PRODUCT)
+            for (ptrdiff_t j = 0; j < width; j += LANES)
+                STORE(out + j, LOAD(out + j) + SPLAT(x[k]) * LOAD(points + j));
+        else
+            FOR(j, width) {
+                real above = points[j] > low ? points[j] : low;
+                out[j] += sign * (above < high ? above : high);
+            }
+    }
+}
+
+/* x = norm + norms - factor x. Results under `least` (norm + norms) become -1; are there any? */
+LOOP int NAME(complete)(real *x, ptrdiff_t n, real norm, const real *norms, real factor,
+                        real least) {
+    NAME(integer) cancelled = 0;
+    FOR(j, n) {
+        real both = norm + norms[j], rest = both - factor * x[j];
+        x[j] = rest >= least * both ? rest : -1;
+        cancelled |= x[j] < 0;
+    }
+    return (int)cancelled;
+}
+
+LOOP void NAME(take_roots)(real *x, ptrdiff_t n) {
+    FOR(j, n) x[j] = REAL_SIZE == 4 ? sqrtf((float)x[j]) : (real)sqrt(x[j]);
+}
+
+/* Where the least of x[:count] first is, leaving out `skip`. Distances order as their bits do. */
+LOOP int NAME(least)(const real *x, ptrdiff_t width, int count, int skip) {
+    NAME(integer) bits, low = REAL_SIZE == 4 ? INT32_MAX : INT64_MAX, none = low, at = none;
+    for (int pass = 0; pass < 2; pass++)
+        for (NAME(integer) j = 0; j < (NAME(integer))width; j++) {
+            memcpy(&bits, x + j, sizeof bits);
+            bits = (j == skip) | (j >= count) ? none : bits;
+            NAME(integer) here = bits == low ? j : none;
+            if (pass) at = here < at ? here : at;
+            else low = bits < low ? bits : low;
+        }
+    return (int)at;
+}
+
+/* totals += weights @ x */
+LOOP void NAME(add_rows)(const real *x, ptrdiff_t n, ptrdiff_t width, const double *weights,
+                         double *restrict totals) {
+    FOR(i, n) FOR(j, width) totals[j] += weights[i] * x[i * width + j];
+}
+
+/* One row's part in the change of loss if a point joins the medoids, and if its own then leaves. */
+LOOP void NAME(add_changes)(const real *x, ptrdiff_t width, double weight, double first,
+                            double second, double *restrict joins, double *restrict leaves) {
+    FOR(j, width) {
+        double with = x[j] < first ? x[j] : first, without = x[j] < second ? x[j] : second;
+        joins[j] += weight * (with - first);
+        leaves[j] += weight * (without - with);
+    }
+}
+
+LOOP double NAME(dot)(const real *x, const double *y, ptrdiff_t n) {
+    double sum = 0;
+    SUM_INTO(sum) FOR(k, n) sum += x[k] * y[k];
+    return sum;
+}
+
+/* The sum of term(a x, b y), for SQUARE or ABSOLUTE. */
+LOOP double NAME(gap)(const real *x, double a, const real *y, double b, ptrdiff_t n, int term) {
+    double sum = 0;
+    SUM_INTO(sum) FOR(k, n) {
+        double size = fabs(a * x[k] - b * y[k]);
+        sum += size * (term == SQUARE ? size : 1);
+    }
+    return sum;
+}
+
+/* out = a x - origin. Returns its squared length. */
+LOOP double NAME(shift)(const real *x, double a, const double *origin, ptrdiff_t n, double *out) {
+    double sum = 0;
+    SUM_INTO(sum) FOR(k, n) {
+        out[k] = a * x[k] - origin[k];
+        sum += out[k] * out[k];
+    }
+    return sum;
+}
+
+LOOP void NAME(rescale)(real *out, const double *x, double a, ptrdiff_t n) {
+    FOR(k, n) out[k] = (real)(a * x[k]);
+}
+
+/* Add the gradient, then the value, of the sum of weighted distances from `at` to n <= 256 points,
+ * which are the columns of x. */
+LOOP void NAME(add_plane)(const real *x, ptrdiff_t stride, ptrdiff_t n, ptrdiff_t depth,
+                          const double *weights, const double *at, double *plane) {
+    double pull[256] = {0}, sum = 0;
+    FOR(k, depth) FOR(j, n) pull[j] += (at[k] - x[k * stride + j]) * (at[k] - x[k * stride + j]);
+    SUM_INTO(sum) FOR(j, n) {
+        double distance = sqrt(pull[j]);
+        sum += weights[j] * distance;
+        pull[j] = weights[j] / (distance + 1e-150);
+    }
+    plane[depth] += sum;
+    FOR(k, depth) {
+        sum = 0;
+        SUM_INTO(sum) FOR(j, n) sum += pull[j] * (at[k] - x[k * stride + j]);
+        plane[k] += sum;
+    }
+}
 
 #undef REAL_SIZE
 #endif
