@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from affspace.text.analyzer import analyze as analyze
     from affspace.text.analyzer import polarity as polarity
     from affspace.text.results import Analysis as Analysis
+    from affspace.text.results import Batch as Batch
 
 _HOMES = {
     "fwht": "hadamard",
@@ -40,6 +41,7 @@ _HOMES = {
     "plot_space": "space.plot",
     "Analyzer": "text.analyzer",
     "Analysis": "text.results",
+    "Batch": "text.results",
     "analyze": "text.analyzer",
     "polarity": "text.analyzer",
     "OntologyAttentionClassifier": "attention.classifier",

@@ -1,8 +1,24 @@
-"""Run the command line as `python -m affspace`."""
+"""The process behind the `affspace` command and `python -m affspace`."""
 
 import sys
 
 from affspace.cli import main
 
-if __name__ == "__main__":
+
+class _WithoutPandas:
+    """PyArrow imports pandas wherever it is installed, which doubles the time of a small job."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("the command does not use pandas", name=name)
+
+
+def run() -> None:
+    """Run the command line, and exit with its status."""
+    sys.meta_path.insert(0, _WithoutPandas)
     sys.exit(main())
+
+
+if __name__ == "__main__":
+    run()

@@ -83,4 +83,4 @@ def _writer(
         return ScreenWriter(len(table.schema))
     from affspace.cli.tables.write_delimited import DelimitedWriter
 
-    return DelimitedWriter(file, scorer.schema, "\t" if kind == "tsv" else ",")
+    return DelimitedWriter(file, scorer.schema, b"\t" if kind == "tsv" else b",")

@@ -1,13 +1,13 @@
 """Spell typed cells for the formats that lack their type."""
 
-from typing import Any
-
 import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-ASPECTS = pa.list_(pa.struct([("term", pa.string()), ("polarity", pa.float64())]))
+from affspace._rows import Style, format_scores, join_rows
+from affspace.cli.tables.table import RESULT, tag
+
 _JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 
 
@@ -25,13 +25,24 @@ def as_text(cells: pa.Array) -> pa.Array:
     return pa.array(texts, pa.string())
 
 
-def flat_text(column: pa.Array) -> pa.Array:
+def flat_text(field: pa.Field, cells: pa.Array) -> pa.Array:
     """Spell a column for a format without nesting. Aspects read "wait: -0.5 | staff: 0.75"."""
-    if column.type != ASPECTS:
-        return as_text(column)
-    terms, polarities = map(as_text, column.values.flatten())
-    pairs = pc.binary_join_element_wise(terms, polarities, ": ")
-    return pc.binary_join(pa.ListArray.from_arrays(column.offsets, pairs), " | ")
+    if tag(field, RESULT) is None or cells.type == pa.string():
+        return as_text(cells)
+    if cells.type == pa.float64():
+        return _scores(cells)
+    return aspects_text(cells, (b"", b": ", b""), Style.RAW, " | ")
+
+
+def aspects_text(
+    cells: pa.Array, frame: tuple[bytes, bytes, bytes], style: Style, separator: str
+) -> pa.Array:
+    """Join each row's aspects. `frame` goes before, between and after a term and its polarity."""
+    terms, polarities = cells.values.flatten()
+    parts = [(frame[0], terms, style), (frame[1], _scores(polarities), Style.RAW)]
+    pairs = _strings(*join_rows(parts, frame[2], b""))
+    lists = pa.ListArray.from_arrays(cells.offsets, pairs, mask=cells.is_null())
+    return pc.binary_join(lists, separator)
 
 
 def string_buffers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -41,17 +52,15 @@ def string_buffers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return ends - ends[0], np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
 
 
-def as_json_lines(rows: list[dict[str, Any]]) -> bytes:
-    """Encode one object a line."""
-    return _JSON.encode_lines(rows)
+def _scores(cells: pa.Array) -> pa.Array:
+    """Spell a result column, which is never a slice. A zero is "0.0", so readers see a float."""
+    validity, values = cells.buffers()
+    return _strings(*format_scores(np.frombuffer(values, np.float64, len(cells))), validity)
 
 
-def as_python(cells: pa.Array) -> list[Any]:
-    """Convert to Python objects, through NumPy where that is exact, since it is much faster."""
-    is_number = pa.types.is_integer(cells.type) or cells.type == pa.float64()
-    if cells.type == pa.string() or (is_number and not cells.null_count):
-        return cells.to_numpy(zero_copy_only=False).tolist()
-    return cells.to_pylist()
+def _strings(offsets: np.ndarray, data: np.ndarray, validity: pa.Buffer | None = None) -> pa.Array:
+    buffers = pa.py_buffer(offsets), pa.py_buffer(data), validity
+    return pa.StringArray.from_buffers(len(offsets) - 1, *buffers)
 
 
 def _casts_to_text(kind: pa.DataType) -> bool:

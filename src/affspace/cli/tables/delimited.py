@@ -14,8 +14,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from clevercsv.consistency import ConsistencyDetector
-from clevercsv.dialect import SimpleDialect
 
 from affspace.cli.tables.lines import MAX_ROW, Lines, is_blank
 from affspace.cli.tables.table import (
@@ -62,15 +60,25 @@ def _preview(start: list[str], delimiter: str) -> tuple[list[list[str]], list[in
     return [row for row, _ in found], [end for _, end in found]
 
 
+def _ranked_delimiters(sample: str) -> list[str]:
+    present = [delimiter for delimiter in DELIMITERS if delimiter in sample]
+    if len(present) < 2:
+        return present
+    # Importing these takes as long as analysing 200,000 rows.
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
+    dialects = [SimpleDialect(d, quote, "") for d in present for quote in ('"', "")]
+    detector = ConsistencyDetector(skip=False)
+    scores = detector.compute_consistency_scores(sample.replace("\0", ""), dialects)
+    dialects.sort(key=lambda dialect: -(scores[dialect].Q or 0))
+    return list(dict.fromkeys(str(dialect.delimiter) for dialect in dialects))
+
+
 def _choose_delimiter(start: list[str], column: str | None, has_header: bool) -> str:
     """Take the library's best separator that gives a header for the rows to fit under."""
-    sample = "".join(start[:PREVIEW_ROWS])[: 1 << 14].replace("\0", "")
-    dialects = [SimpleDialect(d, q, "") for d in DELIMITERS if d in sample for q in ('"', "")]
-    scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
-    dialects.sort(key=lambda dialect: -(scores[dialect].Q or 0))
-    ranked = list(dict.fromkeys(str(dialect.delimiter) for dialect in dialects))
     headed = []
-    for delimiter in ranked:
+    for delimiter in _ranked_delimiters("".join(start[:PREVIEW_ROWS])[: 1 << 14]):
         rows, _ = _preview(start, delimiter)
         at = header_index(rows, column) if has_header else 0
         header, body = rows[at], [row for row in rows[at + 1 :] if filled(row)]

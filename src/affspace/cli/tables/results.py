@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from affspace import Analyzer, hourglass
-from affspace.cli.tables.cells import ASPECTS
-from affspace.cli.tables.table import distinct_names
+from affspace.cli.tables.table import RESULT, distinct_names
 from affspace.cli.terminal import note
 
-DECIMALS = 4
+if TYPE_CHECKING:
+    from affspace import Batch
+
+DECIMALS = 4  # as `format_scores` spells them
 
 
 @dataclass
@@ -22,7 +24,7 @@ class Chunk:
     start: int
     rows: pa.RecordBatch
     texts: pa.Array
-    scores: Any  # what `Analyzer.scan` returns
+    scores: "Batch"
 
 
 class Scorer:
@@ -45,7 +47,10 @@ class Scorer:
         names = distinct_names(usual, taken=source.names)
         if renamed := [new for new, old in zip(names, usual, strict=True) if new != old]:
             note(f"to keep your own columns, results are in {', '.join(renamed)}")
-        added = [pa.field(name, cells.type) for name, cells in zip(names, columns, strict=True)]
+        added = [
+            pa.field(name, cells.type, metadata={RESULT: b""})
+            for name, cells in zip(names, columns, strict=True)
+        ]
         self.schema = pa.schema([*source, *added], metadata=source.metadata)
 
     def score(self, start: int, batch: pa.RecordBatch) -> Chunk:
@@ -55,19 +60,18 @@ class Scorer:
         columns = [*batch.columns, *(cells for _, cells in self._columns(scores))]
         return Chunk(start, pa.record_batch(columns, schema=self.schema), texts, scores)
 
-    def _columns(self, scores: Any) -> Iterator[tuple[str, pa.Array]]:
+    def _columns(self, scores: "Batch") -> Iterator[tuple[str, pa.Array]]:
         missing = scores.label < 0
         yield "polarity", _numbers(scores.polarity, missing)
         yield "label", _names(scores.label, scores.label_names)
         yield "emotion", _names(scores.emotion, scores.emotion_names)
         if self.sentics:
-            for i, name in enumerate(hourglass.Sentics._fields):
-                yield name, _numbers(scores.sentics[:, i], missing)
-        if self.aspects:
-            found = scores.aspects
+            for name, values in zip(hourglass.Sentics._fields, scores.sentics.T, strict=True):
+                yield name, _numbers(values, missing)
+        if self.aspects and (found := scores.aspects):
             pairs = pa.StructArray.from_arrays(
                 [_names(found.term, found.terms), _numbers(found.polarity)],
-                fields=list(ASPECTS.value_type),
+                ["term", "polarity"],
             )
             offsets = pa.array(found.offsets, pa.int32())
             yield "aspects", pa.ListArray.from_arrays(offsets, pairs, mask=pa.array(missing))
@@ -80,8 +84,15 @@ class Scorer:
 
 def _numbers(values: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
     # Adding zero turns -0.0 into 0.0.
-    return pa.array(np.round(values.astype(np.float64), DECIMALS) + 0.0, mask=missing)
+    return _array(np.round(values.astype(np.float64), DECIMALS) + 0.0, missing)
 
 
 def _names(codes: np.ndarray, names: Sequence[str]) -> pa.Array:
-    return pa.array(names, pa.string()).take(pa.array(codes, mask=codes < 0))
+    return pa.array(names, pa.string()).take(_array(codes, codes < 0))
+
+
+def _array(values: np.ndarray, missing: np.ndarray | None) -> pa.Array:
+    """Do as `pa.array(values, mask=missing)`, which packs the mask a bit at a time."""
+    validity = None if missing is None else pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    buffers = [validity, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)

@@ -19,6 +19,7 @@ PREVIEW_ROWS = 100
 # types, so "12" may be a number. JSON cells are JSON as typed, and the value is their Arrow type.
 UNTYPED = b"affspace.untyped"
 JSON = b"affspace.json"
+RESULT = b"affspace.result"  # marks the columns that the analysis adds
 
 
 @dataclass

@@ -1,7 +1,4 @@
-"""Write CSV and TSV that are safe to open in a spreadsheet.
-
-Lines are joined by Arrow's kernels, since its own writer puts quotes round every text cell.
-"""
+"""Write CSV and TSV that are safe to open in a spreadsheet."""
 
 from typing import IO
 
@@ -9,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from affspace._rows import Style, join_rows
 from affspace.cli.tables.cells import flat_text, string_buffers
 from affspace.cli.tables.results import Chunk
 from affspace.cli.tables.writing import Writer
@@ -22,10 +20,10 @@ _HARMLESS = r"^ *([-+][$£€]?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%$�
 
 
 class DelimitedWriter(Writer):
-    """Quotes only the cells that need it."""
+    """Quotes only the cells that need it, where Arrow's own writer would quote all text."""
 
-    def __init__(self, file: IO[bytes], schema: pa.Schema, delimiter: str) -> None:
-        self.file, self.delimiter = file, delimiter
+    def __init__(self, file: IO[bytes], schema: pa.Schema, delimiter: bytes) -> None:
+        self.file, self.schema, self.delimiter = file, schema, delimiter
         self.header = self._lines([pa.array([name], pa.string()) for name in schema.names])
 
     def encode(self, chunk: Chunk) -> memoryview:
@@ -41,35 +39,15 @@ class DelimitedWriter(Writer):
         self.header = memoryview(b"")
 
     def _lines(self, columns: list[pa.Array]) -> memoryview:
-        cells = [self._cells(column) for column in columns]
-        cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "")
-        return string_buffers(pc.binary_join_element_wise(*cells, self.delimiter))[1].data
-
-    def _cells(self, column: pa.Array) -> pa.Array:
-        cells = flat_text(column).fill_null("")
-        if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-            return cells
-        return self._quoted(_disarmed(cells))
-
-    def _quoted(self, cells: pa.Array) -> pa.Array:
-        offsets, codes = string_buffers(cells)
-        raw = codes.tobytes()
-        # Where the locale's separator is the semicolon, a spreadsheet splits any CSV at it.
-        special = '"\r\n\t' + (",;" if self.delimiter == "," else "")
-        present = [code for code in special.encode() if code in raw]
-        if not present:
-            return cells
-        found = codes == present[0]
-        for code in present[1:]:
-            found |= codes == code
-        needs = np.diff(np.searchsorted(np.flatnonzero(found), offsets)) > 0
-        if present[0] == ord('"'):
-            marks = np.flatnonzero(codes == ord('"'))
-            ends = (offsets + np.searchsorted(marks, offsets)).astype(np.int32)
-            buffers = map(pa.py_buffer, (ends, raw.replace(b'"', b'""')))
-            cells = pa.StringArray.from_buffers(len(cells), *buffers)
-        quote = pc.if_else(pa.array(needs), '"', "")
-        return pc.binary_join_element_wise(quote, cells, quote, "")
+        style = Style.TSV if self.delimiter == b"\t" else Style.CSV
+        parts = []
+        for i, (field, cells) in enumerate(zip(self.schema, columns, strict=True)):
+            before, text = self.delimiter if i else b"", flat_text(field, cells)
+            if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+                parts.append((before, text, Style.RAW))
+            else:
+                parts.append((before, _disarmed(text), style))
+        return join_rows(parts, b"\n", b"")[1].data
 
 
 def _disarmed(cells: pa.Array) -> pa.Array:
@@ -77,10 +55,10 @@ def _disarmed(cells: pa.Array) -> pa.Array:
     offsets, codes = string_buffers(cells)
     if not len(codes):
         return cells
-    risky = _FIRST_BYTES[codes.take(offsets[:-1], mode="clip")]
+    risky = _FIRST_BYTES.take(codes.take(offsets[:-1], mode="clip"))
     if not risky.any():
         return cells
-    suspects = cells.filter(pa.array(risky))
+    suspects = cells.filter(pa.array(risky)).fill_null("")
     risky[risky] = pc.and_not(
         pc.match_substring_regex(suspects, _FORMULA), pc.match_substring_regex(suspects, _HARMLESS)
     ).to_numpy(zero_copy_only=False)

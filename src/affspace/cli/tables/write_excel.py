@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from affspace.cli.tables.cells import as_python, flat_text
+from affspace.cli.tables.cells import flat_text
 from affspace.cli.tables.results import Chunk
 from affspace.cli.tables.table import JSON, UNTYPED, check_width, tag
 from affspace.cli.tables.writing import Writer
@@ -98,8 +98,8 @@ def _values(field: pa.Field, cells: pa.Array) -> list[Any]:
     kind = cells.type
     if kind == pa.bool_():
         return cells.to_pylist()
-    texts = flat_text(cells)
-    values = [text or None for text in as_python(texts)]
+    texts = flat_text(field, cells)
+    values = [text or None for text in texts.to_numpy(zero_copy_only=False).tolist()]
     if tag(field, JSON) == "bool":
         return [value and value == "true" for value in values]
     if pa.types.is_floating(kind):

@@ -1,15 +1,24 @@
 """Write JSON Lines."""
 
-import re
-from typing import IO, Any
+import json
+from typing import IO
 
-import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from affspace.cli.tables.cells import as_json_lines, as_python, as_text
+from affspace._rows import Style, join_rows
+from affspace.cli.tables.cells import aspects_text, flat_text
 from affspace.cli.tables.results import Chunk
-from affspace.cli.tables.table import JSON, distinct_names, tag
+from affspace.cli.tables.table import JSON, RESULT, distinct_names, tag
 from affspace.cli.tables.writing import Writer
+
+_SPELLED_AS_JSON = (
+    pa.types.is_nested,
+    pa.types.is_boolean,
+    pa.types.is_integer,
+    pa.types.is_floating,
+    pa.types.is_decimal,
+)
 
 
 class JsonLinesWriter(Writer):
@@ -17,27 +26,29 @@ class JsonLinesWriter(Writer):
 
     def __init__(self, file: IO[bytes], schema: pa.Schema) -> None:
         self.file, self.schema = file, schema
-        self.keys = distinct_names(schema.names, key=str)
+        keys = distinct_names(schema.names, key=str)
+        self.keys = [f"{',' if i else '{'}{json.dumps(k)}:".encode() for i, k in enumerate(keys)]
 
-    def encode(self, chunk: Chunk) -> bytes:
-        columns = map(_values, self.schema, chunk.rows.columns)
-        keys = self.keys
-        return as_json_lines([dict(zip(keys, row)) for row in zip(*columns)])  # noqa: B905
+    def encode(self, chunk: Chunk) -> memoryview:
+        columns = zip(self.keys, self.schema, chunk.rows.columns, strict=True)
+        parts = [(key, *_spelled(field, cells)) for key, field, cells in columns]
+        return join_rows(parts, b"}\n", b"null")[1].data
 
-    def write(self, encoded: bytes) -> None:
-        if self.file.isatty():
-            # JSON escapes only the ASCII controls, and a terminal obeys these too.
-            text = re.sub("[\x7f-\x9f]", lambda match: f"\\u{ord(match[0]):04x}", encoded.decode())
-            encoded = text.encode()
+    def write(self, encoded: memoryview) -> None:
         self.file.write(encoded)
 
 
-def _values(field: pa.Field, cells: pa.Array) -> list[Any]:
-    if tag(field, JSON) is not None:
-        return list(map(msgspec.Raw, as_python(cells.fill_null("null"))))
-    if pa.types.is_temporal(cells.type):
-        return as_python(as_text(cells))
-    if cells.type == pa.float64():
-        # A null arrives as NaN, which is written as null.
-        return cells.to_numpy(zero_copy_only=False).tolist()
-    return as_python(cells)
+def _spelled(field: pa.Field, cells: pa.Array) -> tuple[pa.Array, Style]:
+    """Give a column as strings, and say whether they are JSON already."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    kind = cells.type
+    if tag(field, RESULT) is not None:
+        if pa.types.is_list(kind):
+            items = aspects_text(cells, (b'{"term":', b',"polarity":', b"}"), Style.JSON, ",")
+            return pc.binary_join_element_wise("[", items, "]", ""), Style.RAW
+    elif pa.types.is_floating(kind):  # JSON has no number for NaN or infinity
+        is_finite = pc.is_finite(cells.cast(pa.float64()))
+        return pc.if_else(is_finite, flat_text(field, cells), None), Style.RAW
+    is_json = tag(field, JSON) is not None or any(test(kind) for test in _SPELLED_AS_JSON)
+    return flat_text(field, cells), Style.RAW if is_json else Style.JSON

@@ -6,7 +6,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from affspace.cli.tables.table import JSON, UNTYPED, distinct_names, tag
+from affspace.cli.tables.table import JSON, RESULT, UNTYPED, distinct_names, tag
 from affspace.cli.tables.writing import Writer
 
 ROW_GROUP_BYTES = 1 << 24
@@ -45,7 +45,9 @@ class ParquetWriter(Writer):
 
 
 def _stored(field: pa.Field, name: str) -> pa.Field:
-    kind = tag(field, JSON)
-    if kind is None and tag(field, UNTYPED) is None:
-        return field.with_name(name)
-    return pa.field(name, pa.string() if kind in (None, "mixed") else pa.type_for_alias(kind))
+    """Drop the tags, which mean something only within this run."""
+    if (kind := tag(field, JSON)) not in (None, "mixed"):
+        return pa.field(name, pa.type_for_alias(kind))
+    if any(tag(field, key) is not None for key in (JSON, RESULT, UNTYPED)):
+        field = field.remove_metadata()
+    return field.with_name(name)

@@ -15,11 +15,11 @@ class ScreenWriter(Writer):
     def encode(self, chunk: Chunk) -> str:
         results = chunk.rows.select(range(self.n_own, chunk.rows.num_columns))
         columns = [column.to_pylist() for column in results.columns[:3]]
-        extras = [flat_text(column).to_pylist() for column in results.columns[3:]]
+        extras = [cells.to_pylist() for cells in map(flat_text, results.schema, results.columns)]
         names = results.schema.names[3:]
         lines = []
         for text, polarity, label, emotion, *more in zip(
-            chunk.texts.to_pylist(), *columns, *extras, strict=True
+            chunk.texts.to_pylist(), *columns, *extras[3:], strict=True
         ):
             if label is None:
                 lines.append("  -")
