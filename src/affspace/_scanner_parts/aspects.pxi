@@ -40,7 +40,7 @@ cdef bint is_noun(const Sentence* s, int at) noexcept nogil:
     if word.traits & CAN_VERB or word.tag == UNKNOWN:
         if before.traits & (SUBJECT | MODAL) and not before.traits & GAP or before.tag == ADVERB:
             return False
-        if after.traits & ARTICLE and word.tag == NOUN:
+        if after.traits & (ARTICLE | POSSESSIVE) and word.tag == NOUN:
             return False
     return not ((word.traits & CAN_ADJECTIVE or word.tag == UNKNOWN) and (
         before.traits & COPULA or before.role == DEGREE
@@ -74,7 +74,9 @@ cdef void lay_out(
         for at in range(o.first, o.last + 1):
             out.opinion[at] = index
     for at in range(s.count + 1):  # the end marker is no noun
-        o = &found.items[out.opinion[at]] if out.opinion[at] >= 0 else NULL
+        o = NULL
+        if out.opinion[at] >= 0:
+            o = &found.items[out.opinion[at]]
         out.is_noun[at] = not foreign and is_aspect(table, w, s, o, at)
     for at in range(s.count):
         role, after = s.tokens[at].entry.role, word_at(s, at + 1)

@@ -49,6 +49,8 @@ cdef void follow(
     while at < s.count:
         word = s.tokens[at].entry
         take_step(table, s, at, word.lemma, path, best)
+        if word.traits & POSSESSIVE:
+            take_step(table, s, at, table.possessive, path, best)
         if path.loose:
             if not path.substituted and path.words > 1 and table.entries[word.lemma].other:
                 substituted = path

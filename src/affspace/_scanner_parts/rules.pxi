@@ -63,7 +63,7 @@ cdef bint means_otherwise(const Sentence* s, const Entry* entry, int at) noexcep
     cdef const Entry* after = word_at(s, at + 1)
     cdef const Token* token = s.tokens + at
     if entry.traits & NAME and is_upper(s.text[token.start]) and s.text[token.end - 1] >= c"a":
-        if at and before.role != PAUSE and not before.traits & ARTICLE:
+        if at and before.role != PAUSE and not before.traits & (ARTICLE | POSSESSIVE):
             return True
         if after.tag == AUXILIARY or after.form == PAST or after.role == AND:
             return True
@@ -125,21 +125,35 @@ cdef bint escapes_negation(const Sentence* s, const Scope* scope, int first) noe
         if after_verb and (word.traits & DEFINITE or word.tag == PREPOSITION):
             return s.tokens[first].entry.tag != VERB and not scope.only_bad
         after_verb |= word.tag <= VERB and not word.traits & LIGHT
-    return False
+    # "People who don't signal annoy me": the negation belongs to the first verb.
+    word = s.tokens[first].entry
+    return (
+        word.tag == VERB and word.form != GERUND and word_at(s, first - 1).tag == VERB
+        and first - 1 > scope.negator and not word_at(s, first - 1).traits & LIGHT
+    )
 
 
 cdef bint is_extreme(const Sentence* s, const Scope* scope, const Opinion* o) noexcept nogil:
     """Whether negation sets a record: "couldn't be happier", "never felt so ill"."""
-    if not (word_at(s, scope.negator).traits | word_at(s, scope.negator - 1).traits) & EXTREME:
-        return False
-    if word_at(s, o.first).form == COMPARATIVE:
+    cdef uint32_t traits = word_at(s, scope.negator).traits | word_at(s, scope.negator - 1).traits
+    if traits & (EXTREME | PEERLESS) and word_at(s, o.first).form == COMPARATIVE:
         return True
+    if not traits & EXTREME:
+        return False
     for at in range(scope.negator + 1, o.first):
         if s.tokens[at].entry.traits & EXTREME:
             return True
-    for at in range(o.last + 1, min(o.last + 5, s.count)):
+    return word_at(s, o.first).tag == VERB and precedes_enough(s, o.last)
+
+
+cdef bint precedes_enough(const Sentence* s, int last) noexcept nogil:
+    """Whether "enough" closes the object of a verb: "can't praise the night staff enough"."""
+    cdef int at
+    for at in range(last + 1, min(last + 8, s.count)):
         if s.tokens[at].entry.traits & ENOUGH:
-            return word_at(s, o.first).tag == VERB
+            return word_at(s, at + 1).tag > ADJECTIVE and word_at(s, at + 1).role != NEGATOR
+        if s.tokens[at].entry.role in (PAUSE, CONTRAST, SUBORDINATOR, NEGATOR):
+            break
     return False
 
 
@@ -196,6 +210,10 @@ cdef inline void weigh(
         o.negated = True  # the phrase has its negation in it, and so may the next word
         scope.negated_last, scope.negation_end, scope.bare = o.last, -1, -1
         scope.negator, scope.only_bad = first, False
+        if (token.entry.traits | word_at(s, first - 1).traits) & EXTREME and o.valence < 0:
+            if word_at(s, o.last).tag == VERB and precedes_enough(s, o.last):
+                o.valence = o.value = -o.valence
+                o.negated = o.felt = False
     elif entry.tag == SYMBOL or entry.tag == INTERJECTION:
         return
     elif first <= scope.negation_end:
@@ -237,6 +255,8 @@ cdef void apply_role(
 ) noexcept nogil:
     """Let a function word open or close a scope."""
     cdef int role = match.entry.role, last = match.last
+    if role == NEGATOR and first <= scope.negation_end and word_at(s, last).role == CONTRAST:
+        role = CONTRAST  # "didn't add anything but it was fun"
     if role == PAUSE or role == SUBORDINATOR:
         end_clause(scope)
     elif role == AND:
@@ -273,7 +293,7 @@ cdef void apply_role(
         for index in range(scope.contrasted, found.count):
             found.items[index].weight = w.before_contrast
         scope.contrasted, scope.sentence_weight = found.count, w.after_contrast
-        if match.entry.amount:
+        if match.entry.amount and match.entry.role == CONTRAST:
             add_cue(scope, found, match, first)
             scope.bare = -1
 

@@ -44,6 +44,8 @@ cpdef enum Trait:  # bits; grammar.txt explains those that it sets
     SCORED = 1 << 23  # a phrase that takes the place of its words
     SCORED_PATH = 1 << 24  # such a phrase, or the start of one
     OWN = 1 << 25  # from the user's lexicon
+    POSSESSIVE = 1 << 26
+    PEERLESS = 1 << 27
 
 cdef enum:
     MISSING = 0  # the entry of every unknown word
@@ -72,7 +74,8 @@ cdef struct Table:
     Entry* entries
     uint32_t* slots  # 8 bits of the hash above 24 bits of entry index; 0 is empty
     int32_t count, room, shift
-    int32_t number, negation, stop  # the entries of any number, of "not" and of "."
+    int32_t number, possessive  # the entries that stand for any number, and any of "my", "her" ...
+    int32_t negation, stop  # those of "not" and of "."
     uint8_t pairs[1 << (PAIR_BITS - 3)]  # a filter of the word pairs that start a scored phrase
     bint emoticon[128]  # the bytes that can start an emoticon
     Suffix suffixes[MOST_SUFFIXES]

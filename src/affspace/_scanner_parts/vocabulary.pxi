@@ -50,6 +50,7 @@ cdef class Vocabulary:
         self.table.entries[MISSING].traits = CAN_NOUN
         self.table.count = 1
         self.table.number = self.word(b"#")
+        self.table.possessive = self.word(b"one's")
         self.table.stop = self.word(b".")
         self.table.negation = self.word(b"not")
         self.table.entries[self.table.number].tag = NUMBER
@@ -215,14 +216,21 @@ cdef class Vocabulary:
             return 0
         cdef float words = 0, emotion = strongest(&self.affect[row, FIRST_POLE_COLUMN])
         cdef float opinion = self.affect[row, OPINION_COLUMN]
-        cdef bint ruled = False
+        cdef bint ruled = False, open_negation = False, has_content = False
         cdef const Entry* entry
         for position in range(self.name.count):
             entry = self.name.tokens[position].entry
             words += entry.opinion
             ruled |= entry.role != PLAIN
+            has_content |= entry.tag <= ADVERB or entry.tag >= INTERJECTION
+            open_negation = entry.role == NEGATOR or open_negation and (
+                entry.tag == AUXILIARY or entry.traits & GAP and entry.tag == ADVERB
+            )
             if entry.traits & EMOTIVE:
                 emotion = 0
+        # "Have-not" and "with-it" are words, but far more often they are grammar.
+        if open_negation or not has_content and memchr(name, c"-", size):
+            return 0
         # A phrase with no opinion of its own must not hide a negator or the like from the rules.
         cdef bint scored = emotion >= 2 * FAINTEST_POLE or (
             fabsf(opinion - words) > LEAST_SURPRISE + 0.25 * fabsf(words)
@@ -263,19 +271,23 @@ cdef class Vocabulary:
         cdef Entry* entries = self.table.entries
         cdef const Token* tokens = self.name.tokens
         cdef const Entry* word
-        cdef int32_t index = tokens[0].entry.lemma
+        cdef int32_t index = tokens[0].entry.lemma, lemma
+        cdef bint paired = False
         cdef int depth = 0, last = self.name.count - 1
         cdef uint32_t shape = 0, bit
         for position in range(last + 1):
             word = tokens[position].entry
             if 0 < position < last and word.traits & ARTICLE:
                 continue
-            if depth == 1 and scored:
-                bit = pair_bit(index, word.lemma)
+            lemma = word.lemma
+            if 0 < position < last and word.traits & POSSESSIVE:
+                lemma = self.table.possessive
+            elif position and not paired and scored:
+                bit, paired = pair_bit(tokens[0].entry.lemma, lemma), True
                 self.table.pairs[bit >> 3] |= 1 << (bit & 7)
             if depth:
                 entries[index].traits |= STEM
-                index = insert(&self.table, step_key(index, word.lemma))
+                index = insert(&self.table, step_key(index, lemma))
                 entries[index].traits |= SCORED_PATH if scored else 0
             if depth < 8 and word.form < PLURAL:
                 shape |= word.form << 2 * depth
