@@ -10,15 +10,16 @@ import numpy as np
 from affspace import AffectiveSpace, AffectNet
 from affspace._atomic import atomic_write
 from affspace.knowledge.edges import Edges
-from affspace.space.affect import COLUMNS, OPINION
+from affspace.space.affect import OPINION
+from affspace.space.seeds import Seeds
 from tools.model import meaning, ratings, vocabulary
 from tools.model.cache import cached
 from tools.model.dictionary import Entry, entries
 from tools.model.extend import extend
 
 DATA = Path(__file__).parents[2] / "src" / "affspace" / "data"
-COMPONENTS = 128
-LINKED_NEIGHBOURS = 6
+COMPONENTS = 96
+LINKED_NEIGHBOURS = 4
 
 
 @cached
@@ -91,9 +92,7 @@ def build(conceptnet_path: Path, wordnet_path: Path, labels: ratings.Ratings, wi
 
     net = AffectNet(conceptnet, wordnet, neighbour_edges(names, neighbours, LINKED_NEIGHBOURS))
     assert net.concepts == names
-    rows = zip(names, affect.tolist(), strict=True)
-    seeds = {name: dict(zip(COLUMNS, values, strict=True)) for name, values in rows}
-    embeddings = meaning.topical_vectors(encoded, graphs[0] + graphs[1])
+    seeds, embeddings = Seeds(names, affect), meaning.topical_vectors(encoded)
     space = AffectiveSpace.build(net, "srht", COMPONENTS, 2, seeds=seeds, embeddings=embeddings)
     given = labels.keys() | fitted.keys() | neutral
     return space, {name: affect[row] for row, name in enumerate(names) if name in given}

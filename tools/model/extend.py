@@ -7,6 +7,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from affspace.space.affect import OPINION, POLARITY, POLE_COLUMNS, settle, unit
 from affspace.space.hourglass import LEVELS
 from affspace.space.phrases import compose, roles_of, segment, stems
+from affspace.space.spreading import rows_of
 from tools.model import ratings
 from tools.model.dictionary import Entry
 from tools.model.meaning import Encoded
@@ -129,8 +130,8 @@ def _phrases_from_words(
     rows = np.array([i for i, name in enumerate(names) if " " in name and not known[i]])
     phrases = [segment(names[row], words) for row in rows]
     parts = [part for phrase in phrases for part in phrase]
-    values = np.vstack([affect, np.zeros_like(affect[:1])])[[words.get(p, -1) for p in parts]]
-    composed = compose(values, roles_of(parts), np.array([len(phrase) for phrase in phrases]))
+    lengths = np.array([len(phrase) for phrase in phrases], np.intp)
+    composed = compose(affect, rows_of(parts, words), roles_of(parts), lengths)
 
     own, by_words = affect[rows, OPINION], composed[:, OPINION]
     listed = [dictionary.get(names[row]) for row in rows]

@@ -4,9 +4,7 @@ import unicodedata
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import normalize
 
 from affspace.space.affect import unit
 from affspace.space.neighbours import nearest
@@ -71,9 +69,6 @@ def everyday_neighbours(
     return {name: found[name] for name in names}
 
 
-def topical_vectors(encoded: Encoded, graph: sparse.csr_matrix) -> np.ndarray:
-    """Embeddings drawn toward those of linked concepts, in fewer dimensions."""
-    vectors = unit(encoded.mixed - encoded.mixed.mean(axis=0))
-    vectors = PCA(COMPONENTS, svd_solver="covariance_eigh").fit_transform(vectors)
-    links = normalize(graph.maximum(0), norm="l1")
-    return unit(unit(vectors) + links @ unit(vectors))
+def topical_vectors(encoded: Encoded) -> np.ndarray:
+    """The embeddings in fewer dimensions."""
+    return PCA(COMPONENTS, svd_solver="covariance_eigh").fit_transform(encoded.mixed)

@@ -30,16 +30,22 @@ def word_list(name: str) -> set[str]:
     return set(map(normalize, (LABELS / name).read_text("utf-8").splitlines())) - {""}
 
 
-def labelled() -> Ratings:
-    """Every labelled concept. One that was labelled twice gets the mean."""
+def _read(*patterns: str) -> Ratings:
+    """The concepts of some files. One that was labelled twice gets the mean."""
     found = defaultdict(list)
-    for name, polarity, opinion, *emotion in _rows("words*.tsv", "phrases*.tsv", "emoji.tsv"):
+    for name, polarity, opinion, *emotion in _rows(*patterns):
         poles = hourglass.poles(emotion[0]) if emotion and emotion[0] else [0] * 8
         found[normalize(name)].append([float(polarity) / SCALE, float(opinion) / SCALE, *poles])
     ratings = {}
     for name, rows in found.items():
         ratings[name] = np.mean(rows, axis=0, dtype=np.float32)
         ratings[name][2:] = max((row[2:] for row in rows), key=max)
+    return ratings
+
+
+def labelled() -> Ratings:
+    """Every labelled concept. A row of usage.tsv takes the place of any other."""
+    ratings = _read("words*.tsv", "phrases*.tsv", "emoji.tsv") | _read("usage.tsv")
     for emotion, words in emotion_words().items():
         exact = np.array(parse_rating(emotion), np.float32)
         for word in words:

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from wordfreq import get_frequency_dict
 
+from affspace._affect import EXCESS, FILLER, INTENSIFIER, NEGATOR
 from affspace.knowledge.edges import Edges
 from affspace.space.affect import OPINION
-from affspace.space.phrases import EXCESS, FILLER, INTENSIFIER, NEGATOR, stems, word_roles
+from affspace.space.phrases import stems, word_roles
 from tools.model import ratings
 from tools.model.dictionary import Entry
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from affspace import _affect
 from affspace.space.hourglass import LEVELS, POLE_SIGNS, POLES
 
 Floats = NDArray[np.float32]
@@ -14,19 +15,13 @@ POLE_COLUMNS = slice(2, None)
 #: How far one unit of each column moves a vector whose topical part has length 1.
 WEIGHTS = np.array([1.5, 0.5, *[0.7] * len(POLES)], np.float32)
 
-#: A reading smaller than this is rounding, and counts as exactly 0.
-DEAD_ZONE = 0.02
-
+_BLOCK = 512  # rows
 _SIGNS = np.array(POLE_SIGNS, np.float32)
 
 
 def settle(affect: Floats) -> Floats:
     """Bring rows of affect into range, in place, and drop the poles that polarity contradicts."""
-    np.clip(affect, -1, 1, out=affect)
-    affect *= abs(affect) >= DEAD_ZONE
-    poles = affect[:, POLE_COLUMNS]
-    poles *= (poles > 0) & (affect[:, POLARITY, None] * _SIGNS >= 0)
-    affect += 0  # -0.0 becomes 0.0
+    _affect.settle(affect, _SIGNS)
     return affect
 
 
@@ -36,25 +31,35 @@ def read(vectors: Floats, readout: Floats) -> Floats:
 
 
 def topical_part(vectors: Floats, readout: Floats) -> Floats:
-    """What is left of each vector without its affect, at length 1."""
+    """Take the affect out of each vector, in place, and scale what is left to length 1."""
     axes = readout * WEIGHTS
-    rest = (vectors @ axes) @ axes.T
-    return unit(np.subtract(vectors, rest, out=rest), out=rest)
+    return unit(subtract_product(vectors, vectors @ axes, axes.T), out=vectors)
 
 
 def place(vectors: Floats, affect: Floats, readout: Floats) -> Floats:
-    """New vectors with the topics of `vectors`, from which `affect` is read."""
-    placed = topical_part(vectors, readout)
+    """Move vectors, in place, so that they keep their topics and `affect` is read from them."""
+    topical_part(vectors, readout)
     # Where almost nothing was left, rounding leaks into the read-out; so measure it again.
-    placed += (affect - placed @ readout) @ (readout * WEIGHTS**2).T
-    return placed
+    return subtract_product(vectors, vectors @ readout - affect, (readout * WEIGHTS**2).T)
+
+
+def row_blocks(array: NDArray) -> list[NDArray]:
+    """Views of an array's rows, in blocks that stay in the cache."""
+    return [array[start : start + _BLOCK] for start in range(0, len(array), _BLOCK)]
+
+
+def subtract_product(target: Floats, left: Floats, right: Floats) -> Floats:
+    """``target -= left @ right``, with no temporary array of the target's size."""
+    for block, factor in zip(row_blocks(target), row_blocks(left), strict=True):
+        block -= factor @ right
+    return target
 
 
 def unit(vectors: Floats, out: Floats | None = None) -> Floats:
     """Rows scaled to length 1. A row of next to no length becomes zeros."""
     length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    scale = np.divide(1, length, out=np.zeros_like(length), where=length > 1e-6)
-    return np.multiply(vectors, scale, out=out)
+    length[length <= 1e-6] = np.inf
+    return np.divide(vectors, length, out=out)
 
 
 def strongest_emotion(affect: Floats) -> NDArray[np.intp]:

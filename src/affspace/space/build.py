@@ -9,7 +9,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
 from affspace.knowledge.affectnet import AffectNet
-from affspace.space.affect import COLUMNS, OPINION, WEIGHTS, Floats, place, settle, unit
+from affspace.space.affect import COLUMNS, OPINION, Floats, place, settle, unit
+from affspace.space.blending import blend, separate
 from affspace.space.clusters import sentic_medoids
 from affspace.space.projection import METHODS, project
 from affspace.space.seeds import SeedSource, as_seeds, default_seeds, with_emotion_words
@@ -19,8 +20,6 @@ from affspace.space.storage import concept_arrays, link_arrays
 MIN_COMPONENTS = len(COLUMNS) + 2
 MAX_COMPONENTS = 4096
 MAX_REFINE = 100
-
-_ASSERTION_WEIGHT = 0.5
 
 
 def build_arrays(
@@ -54,14 +53,15 @@ def build_arrays(
 
     graph = net.graph()
     affect, given = spread(graph, index, with_emotion_words(ratings))
-    matrix = blend(net.matrix, affect, embeddings)
-    vectors = project(matrix, method, n_components, refine, random_state)
-    del matrix
-    readout, recovered = _fit_readout(vectors, affect)
+    blended = blend(net.matrix, affect, embeddings)
+    projected = project(blended.matrix, method, n_components, refine, random_state)
+    topics, recovered, readout = separate(blended, projected)
+    del blended, projected
+    topics = _toward_neighbours(topics, graph)
     # A seed reads back as it was given, and the projection's noise is nobody's opinion.
     given[:, OPINION] |= affect[:, OPINION] == 0
     affect = settle(np.where(given, affect, recovered))
-    vectors = place(vectors, affect, readout)
+    vectors = place(topics, affect, readout)
     return {
         **concept_arrays(net.concepts, vectors, readout),
         **link_arrays(graph),
@@ -69,25 +69,11 @@ def build_arrays(
     }
 
 
-def blend(
-    assertions: sparse.csr_matrix, affect: Floats, embeddings: Floats | None = None
-) -> sparse.csr_matrix:
-    """The paper's Table 1: each concept's assertions, at one length, beside its affect."""
-    damped = assertions.copy()
-    # A much-repeated assertion says little more than one made twice.
-    damped.data = np.copysign(np.sqrt(abs(damped.data)), damped.data)
-    normalize(damped, copy=False).data *= _ASSERTION_WEIGHT
-    blocks = [affect * WEIGHTS] if embeddings is None else [affect * WEIGHTS, unit(embeddings)]
-    return sparse.hstack([damped, *map(sparse.csr_matrix, blocks)], format="csr")
-
-
-def _fit_readout(vectors: Floats, affect: Floats) -> tuple[Floats, Floats]:
-    """The orthogonal directions along which affect lies, and the affect that the vectors hold."""
-    gram = (vectors.T @ vectors).astype(np.float64)
-    slopes = np.linalg.lstsq(gram, vectors.T @ affect, rcond=1e-7)[0].astype(np.float32)
-    # The nearest orthonormal frame, which is complete even if some pole never occurs.
-    left, _, right = np.linalg.svd(slopes * WEIGHTS, full_matrices=False)
-    return left @ right / WEIGHTS, vectors @ slopes
+def _toward_neighbours(topics: Floats, graph: sparse.csr_matrix) -> Floats:
+    """Add to each topic the mean of those linked to it. Most concepts have too few features."""
+    links = normalize(graph.maximum(0), norm="l1", copy=False)
+    links += sparse.identity(len(topics), np.float32, format="csr")
+    return links @ unit(topics, out=topics)
 
 
 def _check_count(name: str, value: int, low: int, high: int) -> None:

@@ -5,15 +5,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from affspace._affect import INTENSIFIER, PLAIN, REVERSER
 from affspace.knowledge.names import normalize
 from affspace.space.affect import Floats, place, read, settle, topical_part
-from affspace.space.phrases import PLAIN, REVERSER, compose, roles_of, segment
+from affspace.space.phrases import compose, roles_of, segment
 from affspace.space.storage import Arrays, affect_of, vectors_of
 
 if TYPE_CHECKING:
     from affspace.space.seeds import SeedSource
 
-_MINOR_WORD = 0.05  # the topical weight of "the", "very" or "not"
+# By role: "the", "very" and "not" say little of the topic.
+_TOPICAL_WEIGHTS = np.full(INTENSIFIER + 1, 0.05, np.float32)
+_TOPICAL_WEIGHTS[[PLAIN, REVERSER]] = 1
 
 
 def known_rows(expression: str, index: Mapping[str, int]) -> list[int]:
@@ -38,14 +41,14 @@ def infer_vectors(
         if not linked:
             raise KeyError(f"no word of {text[:80]!r} is a concept of this space")
     parts = [part for parts in segments for part in parts]
-    rows, roles = np.array([index.get(part, -1) for part in parts]), roles_of(parts)
-    lengths = np.array([len(parts) for parts in segments])
-    is_known, readout = (rows >= 0)[:, None], arrays["readout"]
-    topics = topical_part(vectors_of(arrays, rows), readout) * is_known
-    topics[(roles != PLAIN) & (roles != REVERSER)] *= _MINOR_WORD
-    topics = np.add.reduceat(topics, np.cumsum(lengths) - lengths)
-    affect = compose(affect_of(arrays, rows) * is_known, roles, lengths)
-    return place(topics, affect, readout), links
+    rows, roles = np.array([index.get(part, -1) for part in parts], np.intp), roles_of(parts)
+    lengths = np.array([len(parts) for parts in segments], np.intp)
+    is_known, readout = rows >= 0, arrays["readout"]
+    topics = topical_part(vectors_of(arrays, rows), readout)
+    topics *= (_TOPICAL_WEIGHTS[roles] * is_known)[:, None]
+    topics = np.add.reduceat(topics, lengths.cumsum() - lengths)
+    own_rows = np.where(is_known, np.arange(len(rows)), -1)
+    return place(topics, compose(affect_of(arrays, rows), own_rows, roles, lengths), readout), links
 
 
 def describe(

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from affspace.space import file, storage
 from affspace.space.affect import Floats
 from affspace.space.concept import Concept
 from affspace.space.hourglass import EMOTIONS, POLES
-from affspace.space.neighbours import nearest
+from affspace.space.neighbours import Search
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -165,14 +165,16 @@ class AffectiveSpace:
         medoids = self.medoids
         if not medoids:
             return {}
-        rows = np.flatnonzero(affect_axes.strongest_emotion(self.affect) >= 0)
+        rows = self._emotional_rows
         centres = affect_axes.unit(
             storage.vectors_of(self._arrays, [self._index[m] for m in medoids.values()])
         )
-        labels, cosines = nearest(storage.vectors_of(self._arrays, rows), centres, 1)
-        order = np.argsort(-cosines[:, 0], kind="stable")
+        cosines = affect_axes.unit(self._arrays["vectors"][rows].astype(np.float32)) @ centres.T
+        labels = cosines.argmax(axis=1)
+        order = np.argsort(-cosines[np.arange(len(rows)), labels], kind="stable")
+        rows, labels, name_of = rows[order], labels[order], self.concepts.__getitem__
         return {
-            emotion: [self.concepts[row] for row in rows[order[labels[order, 0] == label]]]
+            emotion: list(map(name_of, rows[labels == label].tolist()))
             for label, emotion in enumerate(medoids)
         }
 
@@ -185,10 +187,12 @@ class AffectiveSpace:
         True
         """
         concept = self.infer(name)
-        return self._nearest(concept.vector, k, without={concept.name})
+        return self._nearest(concept.vector, k, lambda other: other != concept.name)
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
         """The `k` best answers to "a is to b as c is to what?", each with its cosine.
+
+        Where all three are single words, so are the answers.
 
         Examples
         --------
@@ -197,7 +201,13 @@ class AffectiveSpace:
         """
         concepts = [self.infer(name) for name in (a, b, c)]
         first, second, third = affect_axes.unit(np.array([each.vector for each in concepts]))
-        return self._nearest(second - first + third, k, without={each.name for each in concepts})
+        given = {each.name for each in concepts}
+        has_phrase = " " in "".join(given)
+        return self._nearest(
+            second - first + third,
+            k,
+            lambda name: name not in given and (has_phrase or " " not in name),
+        )
 
     def infer(self, expression: str) -> Concept:
         """Place an expression by the concepts in it. One that the space has is looked up.
@@ -213,11 +223,10 @@ class AffectiveSpace:
         >>> space.infer("soggy sandwich").polarity < 0 < space["sandwich"].polarity
         True
         """
+        if (name := _normalized(expression)) in self._index:
+            return self[name]
         from affspace.space.inference import infer_vectors
 
-        if expression in self:
-            return self[expression]
-        name = _normalized(expression)
         vectors, _ = infer_vectors([name], self._index, self._arrays)
         return _concept(name, storage.thousandths(vectors, self.readout)[0], vectors[0])
 
@@ -312,9 +321,7 @@ class AffectiveSpace:
         row = self._index.get(known := _normalized(name))
         if row is None:
             raise KeyError(f"{name!r} is not a concept of this space")
-        return _concept(
-            known, self._arrays["affect"][row], storage.vectors_of(self._arrays, [row])[0]
-        )
+        return _concept(known, self._arrays["affect"][row], storage.vectors_of(self._arrays, row))
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and normalize(name) in self._index
@@ -338,18 +345,29 @@ class AffectiveSpace:
         return dict(zip(self.names.decode().split("\n"), range(len(self)), strict=True))
 
     @cached_property
-    def _directions(self) -> Floats:
-        vectors = self._arrays["vectors"].astype(np.float32)
-        return affect_axes.unit(vectors, out=vectors)
+    def _emotional_rows(self) -> NDArray[np.intp]:
+        return np.flatnonzero(affect_axes.strongest_emotion(self.affect) >= 0)
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._arrays["vectors"])
 
     @cached_property
     def _graph(self) -> "sparse.csr_matrix":
         return storage.link_graph(self._arrays)
 
-    def _nearest(self, vector: Floats, k: int, without: set[str]) -> list[tuple[str, float]]:
-        rows, cosines = nearest(vector[None], self._directions, _positive(k) + len(without))
-        found = zip(rows[0].tolist(), np.clip(cosines[0], -1, 1).tolist(), strict=True)
-        return [(self.concepts[i], c) for i, c in found if self.concepts[i] not in without][:k]
+    def _nearest(
+        self, vector: Floats, k: int, is_wanted: Callable[[str], bool]
+    ) -> list[tuple[str, float]]:
+        count = _positive(k) + 1
+        while True:
+            rows, cosines = self._search(vector, count)
+            names = map(self.concepts.__getitem__, rows.tolist())
+            pairs = zip(names, cosines.clip(-1, 1).tolist(), strict=True)
+            found = [pair for pair in pairs if is_wanted(pair[0])]
+            if len(found) >= k or count >= len(self):
+                return found[:k]
+            count *= 4
 
 
 @cache

@@ -3,10 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from affspace.space.affect import Floats, unit
+from affspace.space.affect import Floats, row_blocks, unit
 
 _BLOCK = 1 << 24  # similarities held at once
 _GROUPS = 64
+_HEAD = 31  # the principal axes that a search reads of every vector
+_SAMPLE = 4096  # rows from which those axes are found
+_FIRST_LOOK = 8  # rows tried first, for each that is wanted
+_ROUNDING = 1e-4
 
 
 def nearest(queries: ArrayLike, unit_vectors: Floats, k: int) -> tuple[NDArray[np.intp], Floats]:
@@ -39,6 +43,48 @@ def nearest(queries: ArrayLike, unit_vectors: Floats, k: int) -> tuple[NDArray[n
         block = slice(start, start + step)
         rows[block], cosines[block] = _largest(directions[block] @ unit_vectors.T, k)
     return rows, cosines
+
+
+class Search:
+    """Exact nearest neighbours of one query at a time, reading only a part of each vector.
+
+    Split each unit vector into its head, along the leading principal axes, and its tail. Then
+    cos(x, q) <= head(x) . head(q) + |tail(x)| |tail(q)|, which is one short product. Only the rows
+    whose bound passes the k-th best cosine so far are read in full.
+    """
+
+    def __init__(self, vectors: NDArray) -> None:
+        self._vectors = vectors
+        sample = unit(vectors[:: 1 + len(vectors) // _SAMPLE].astype(np.float32))
+        axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))[1]
+        self._axes = axes[:, -_HEAD:].T.astype(np.float32)
+        self._outlines = np.empty((len(self._axes) + 1, len(vectors)), np.float32)
+        self._scales = np.empty(len(vectors), np.float32)
+        blocks = map(row_blocks, (vectors, self._outlines.T, self._scales))
+        for block, outlines, scales in zip(*blocks, strict=True):
+            block = block.astype(np.float32, copy=False)
+            scales[:] = 1 / np.sqrt(np.maximum(np.einsum("ij,ij->i", block, block), 1e-24))
+            outlines[:] = self._outline(self._axes @ block.T * scales).T
+
+    def __call__(self, query: Floats, k: int) -> tuple[NDArray[np.intp], Floats]:
+        """The rows and cosines of the `k` nearest vectors, the nearest first."""
+        direction, k = unit(query[None])[0], min(k, len(self._vectors))
+        bounds = self._outline(self._axes @ direction) @ self._outlines
+        rows = _largest(bounds[None], min(_FIRST_LOOK * k, len(bounds)))[0][0]
+        least = np.partition(self._cosines(rows, direction), -k)[-k]
+        rows = np.flatnonzero(bounds >= least - _ROUNDING)
+        best, cosines = _largest(self._cosines(rows, direction)[None], k)
+        return rows[best[0]], cosines[0]
+
+    @staticmethod
+    def _outline(heads: Floats) -> Floats:
+        """Under each unit vector's head, at least the length of its tail."""
+        tails = np.sqrt(np.maximum(1 - (heads * heads).sum(axis=0, keepdims=True), 0) + 1e-5)
+        return np.concatenate([heads, tails])
+
+    def _cosines(self, rows: NDArray[np.intp], direction: Floats) -> Floats:
+        dots = [self._vectors.take(block, axis=0) @ direction for block in row_blocks(rows)]
+        return np.concatenate(dots) * self._scales[rows]
 
 
 def _largest(scores: Floats, k: int) -> tuple[NDArray[np.intp], Floats]:

@@ -5,13 +5,13 @@ from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 from sklearn.random_projection import GaussianRandomProjection, SparseRandomProjection
 
-from affspace.space.affect import Floats
+from affspace.space.affect import Floats, row_blocks
 from affspace.srht import SRHT
 
 METHODS = ("srht", "gaussian", "sparse", "svd")
 
 _ACHLIOPTAS_DENSITY = 1 / 3
-_RANK_TOLERANCE = 1e-7  # of the largest eigenvalue; float32 resolves no less
+_RANK_TOLERANCE = 1e-6  # of the largest eigenvalue; a Gram matrix in float32 resolves no less
 
 
 def project(
@@ -19,8 +19,8 @@ def project(
 ) -> Floats:
     """Return a vector for each row, with about the same angles between them as the rows have.
 
-    Each refinement is one step of subspace iteration, Y <- A orth(A' Y), which turns a random
-    projection toward the SVD. The SVD itself needs none.
+    Each refinement is one step of subspace iteration, Y <- A orth(A' orth(Y)), which turns a
+    random projection toward the SVD. The SVD itself needs none.
     """
     if min(matrix.shape) <= n_components:
         return _exact(matrix, n_components)
@@ -34,8 +34,7 @@ def project(
         projector = SparseRandomProjection(
             n_components, density=_ACHLIOPTAS_DENSITY, dense_output=True, random_state=random_state
         )
-    vectors = np.asarray(projector.fit_transform(matrix), np.float32)
-    return _refine(matrix, vectors, refine) if refine else vectors
+    return _refine(matrix, np.asarray(projector.fit_transform(matrix), np.float32), refine)
 
 
 def _exact(matrix: sparse.csr_matrix, n_components: int) -> Floats:
@@ -49,30 +48,24 @@ def _exact(matrix: sparse.csr_matrix, n_components: int) -> Floats:
 
 
 def _refine(matrix: sparse.csr_matrix, vectors: Floats, steps: int) -> Floats:
-    """With K = A A', A orth(A' Y) is K Y (Y' K Y)^(-1/2), so A' Y is never orthogonalised.
-
-    Most features belong to one concept. They add only to K's diagonal, and are left out of the
-    sparse products.
-    """
-    uses = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    diagonal = matrix.power(2) @ (uses == 1).astype(np.float32)
-    shared = matrix[:, np.flatnonzero(uses > 1)]
+    """Iterate on the subspace, which also turns it to its principal axes."""
     for _ in range(steps):
-        basis = vectors @ _inverse_root(vectors.T @ vectors)
-        vectors = shared @ (shared.T @ basis)
-        vectors += np.multiply(basis, diagonal[:, None])
-        whiten = _inverse_root(basis.T @ vectors)
-        vectors = np.matmul(vectors, whiten, out=basis)
-    return vectors @ _eigen(vectors.T @ vectors)[1].astype(np.float32)
+        basis = _orthonormalize(matrix.T @ _orthonormalize(vectors))
+        del vectors
+        vectors = matrix @ basis
+    return vectors
+
+
+def _orthonormalize(tall: Floats) -> Floats:
+    """Overwrite a matrix with its left singular vectors, found from its Gram matrix."""
+    values, axes = _eigen(tall.T @ tall)
+    whiten = (axes / np.sqrt(np.where(values > 0, values, np.inf))).astype(np.float32)
+    for block in row_blocks(tall):
+        block[:] = block @ whiten
+    return tall
 
 
 def _eigen(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Eigenvalues from the largest down, with those lost in rounding as 0, and eigenvectors."""
     values, axes = np.linalg.eigh(gram.astype(np.float64))
     return np.where(values > _RANK_TOLERANCE * values[-1], values, 0)[::-1], axes[:, ::-1]
-
-
-def _inverse_root(gram: Floats) -> Floats:
-    """W with W' gram W = I, but for zero columns where `gram` has no rank."""
-    values, axes = _eigen(gram)
-    return (axes / np.sqrt(np.where(values > 0, values, np.inf))).astype(np.float32)

@@ -16,7 +16,6 @@ from affspace.space import hourglass
 from affspace.space.affect import COLUMNS, Floats
 
 Rating = float | str | Mapping[str, float | str]
-SeedSource = Mapping[str, Rating] | str | os.PathLike[str]
 
 _FIELDS = (*COLUMNS, "emotion")
 _POLARITY_TITLES = ("polarity", "valence", "sentiment", "score", "rating", "value")
@@ -28,6 +27,9 @@ class Seeds(NamedTuple):
 
     names: list[str]
     affect: Floats
+
+
+SeedSource = Mapping[str, Rating] | str | os.PathLike[str] | Seeds
 
 
 def default_seeds() -> Seeds:
@@ -61,6 +63,8 @@ def with_emotion_words(seeds: Seeds) -> Seeds:
 
 def as_seeds(source: SeedSource) -> Seeds:
     """Check a mapping of ratings, or read a file of them."""
+    if isinstance(source, Seeds):
+        return source
     if isinstance(source, str | os.PathLike):
         return _read_file(source)
     if not hasattr(source, "items"):

@@ -1,14 +1,15 @@
 """Spread the seeds' affect to the other concepts, along links and from words to phrases."""
 
-from itertools import repeat
+from itertools import compress, count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from affspace._affect import PLAIN
 from affspace.knowledge.association import associate
 from affspace.space.affect import COLUMNS, OPINION, POLARITY, POLE_COLUMNS, Floats, settle, unit
-from affspace.space.phrases import compose, roles_of
+from affspace.space.phrases import compose, roles_of, word_roles
 from affspace.space.seeds import Seeds
 
 # A concept beside a few judgements is no judgement itself: "waiter" is linked to "rude".
@@ -42,7 +43,7 @@ def spread(
     np.copyto(guess[:, :2], affect[:, :2], where=given[:, :2])
     _scale_poles(guess)
     np.copyto(affect, guess, where=~given)
-    absent = np.flatnonzero(rows < 0)
+    absent = [i for i in np.flatnonzero(rows < 0).tolist() if " " not in seeds.names[i]]
     outside = Seeds([seeds.names[i] for i in absent], np.nan_to_num(seeds.affect[absent]))
     _from_words(affect, ~given[:, POLARITY], index, outside)
     return settle(affect), given
@@ -72,19 +73,28 @@ def _from_words(
 ) -> None:
     """Mix into each unseeded phrase what its words say, which alone decides its opinion."""
     names = list(index)
-    rows = np.array([i for i in np.flatnonzero(unseeded).tolist() if " " in names[i]], np.intp)
-    if not len(rows):
+    is_phrase = np.fromiter(map(str.__contains__, names, repeat(" ")), bool, len(names))
+    chosen = is_phrase & unseeded
+    if not chosen.any():
         return
-    phrases = [names[i] for i in rows.tolist()]
-    words = " ".join(phrases).split(" ")
-    lengths = np.fromiter(map(str.count, phrases, repeat(" ")), np.intp, len(phrases)) + 1
-    lookup = index | {name: i for i, name in enumerate(outside.names, len(index))}
-    table = np.vstack([affect, outside.affect, np.zeros((1, len(COLUMNS)), np.float32)])
-    found = rows_of(words, lookup)
-    composed = compose(table[found], roles_of(words), lengths)
+    # One pass looks up every word; a newline, which no name holds, closes each phrase.
+    single = np.flatnonzero(~is_phrase)
+    words = [*compress(names, (~is_phrase).tolist()), *outside.names]
+    grammar = list(word_roles())
+    codes = dict(zip(grammar, count(len(words))))
+    codes.update(zip([*words, "\n"], [*range(len(words)), -2], strict=True))
+    found = rows_of((" \n ".join(compress(names, chosen.tolist())) + " \n").split(" "), codes)
+    lengths = np.diff(np.flatnonzero(found == -2), prepend=-1) - 1
+    found = found[found != -2]
+    roles = np.full(len(words) + len(grammar) + 1, PLAIN, np.int8)
+    roles[rows_of(grammar, codes)] = roles_of(grammar)
+    parts = np.where(found < len(words), found, -1)
+    composed = compose(np.vstack([affect[single], outside.affect]), parts, roles[found], lengths)
+
+    rows = np.flatnonzero(chosen)
     # The more its words say, the less the links count. A phrase of unknown words has only links.
     share = np.minimum(1, 0.3 + 1.5 * abs(composed[:, POLARITY, None]))
     mixed = share * composed + (1 - share) * affect[rows]
     mixed[:, OPINION] = composed[:, OPINION]
-    has_word = np.maximum.reduceat(found, np.cumsum(lengths) - lengths) >= 0
+    has_word = np.logical_or.reduceat(parts >= 0, lengths.cumsum() - lengths)
     affect[rows[has_word]] = mixed[has_word]

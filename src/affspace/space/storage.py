@@ -84,7 +84,7 @@ def append(
 
 def vectors_of(arrays: Arrays, rows: Any) -> Floats:
     """The vectors of some rows."""
-    return arrays["vectors"][rows] * arrays["scales"][rows, None]
+    return np.multiply(arrays["vectors"][rows], arrays["scales"][rows, None], dtype=np.float32)
 
 
 def affect_of(arrays: Arrays, rows: Any) -> Floats:
