@@ -57,12 +57,12 @@ def test_lengths(race, record, numbers):
 
 
 def summary(ratios):
-    return {"geometric mean": geometric_mean(ratios), "least": min(ratios), "most": max(ratios)}
+    return {"mean speed-up": geometric_mean(ratios), "least": min(ratios), "most": max(ratios)}
 
 
 def test_levels(race, record, numbers):
-    """fht-cpu keeps its own best code, whichever level affspace is held to."""
-    for level in _fwht.LEVELS:
+    """fht-cpu keeps its own best code, so only levels with vectors as wide are set beside it."""
+    for level in _fwht.LEVELS[2:] or _fwht.LEVELS[-1:]:
         before = _fwht.use_level(level)
         try:
             ratios = [
@@ -93,6 +93,7 @@ def test_other_calls(race, record, numbers):
     sequency = k.reshape([2] * 20).T.ravel()[k ^ k >> 1]
     cases = {
         "64 float64": (numbers(64, "f8"), {}, peer),
+        "64 float64, strided": (numbers(128, "f8")[::2], {}, peer),
         "2^20 float32": (numbers(2**20, "f4"), {}, peer),
         "2^19 complex64": (numbers(2**19, "c8"), {}, peer),
         "1,024 × 1,000, axis 0": (numbers((1024, 1000), "f4"), {"axis": 0}, partial(peer, axis=0)),
@@ -115,5 +116,5 @@ def test_other_calls(race, record, numbers):
         times = race({"affspace (s)": ours, "peer (s)": partial(rival, x)}, seconds=0.06)
         ratio = times["peer (s)"] / times["affspace (s)"]
         record("fwht_calls", {"call": name} | times | {"speed-up": ratio})
-        if x.size == 64:
+        if name == "64 float64":
             assert times["affspace (s)"] < 1.5e-6

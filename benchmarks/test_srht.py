@@ -18,6 +18,7 @@ from affspace import SRHT, AffectNet
 from affspace.knowledge.rows import read_rows
 
 PAUSE = 0.25  # OpenBLAS's and MKL's threads spin for up to 0.2 s after a call
+FLOOR = "only filling a new output array"
 
 
 def count_sketch(X, m, seed):
@@ -42,13 +43,24 @@ def rivals(X, m, names):
     return {name: partial(METHODS[name], X, m, 0) for name in names}
 
 
-def compare(race, record, table, case, functions):
-    """Record one row of times, and return how many times quicker the SRHT is than each."""
+def compare(race, record, table, X, functions):
+    """Record a row for each method, and return how many times quicker the SRHT is than each."""
     times = race(functions, seconds=0.15, pause=PAUSE)
     ratios = {name: time / times["affspace"] for name, time in times.items()}
     for name, time in times.items():
-        record(table, case | {"method": name, "time (s)": time, "speed-up": ratios[name]})
+        ratio = None if name in ("affspace", FLOOR) else ratios[name]
+        record(table, describe(X) | {"method": name, "time (s)": time, "speed-up": ratio})
     return ratios
+
+
+def record_pair(record, table, case, times):
+    ratio = times["Gaussian"] / times["affspace"]
+    record(table, case | in_seconds(times) | {"speed-up": ratio})
+    return ratio
+
+
+def in_seconds(times):
+    return {f"{name} (s)": time for name, time in times.items()}
 
 
 @pytest.fixture(scope="module")
@@ -72,8 +84,8 @@ def test_conceptnet(race, record, conceptnet, part):
     functions["CountSketch, left sparse"] = lambda: clarkson_woodruff_transform(X.T, 128, 0)
     if part == "core":
         functions |= rivals(X, 128, ["SVD"])
-    functions["filling the output"] = lambda: np.empty((X.shape[0], 128), X.dtype).fill(1)
-    ratios = compare(race, record, "srht_conceptnet", describe(X), functions)
+    functions[FLOOR] = lambda: np.empty((X.shape[0], 128), X.dtype).fill(1)
+    ratios = compare(race, record, "srht_conceptnet", X, functions)
     assert ratios["Gaussian"] >= 100
     assert ratios["CountSketch"] >= 2
 
@@ -86,7 +98,7 @@ def test_conceptnet_beside_mkl(race, record, conceptnet, part, monkeypatch):
     X = conceptnet[part]
     stored = np.random.default_rng(0).standard_normal((X.shape[1], 128), dtype=X.dtype)
     functions = rivals(X, 128, ["affspace"]) | {"MKL": lambda: mkl.dot_product_mkl(X, stored)}
-    assert compare(race, record, "srht_mkl", describe(X), functions)["MKL"] >= 5
+    assert compare(race, record, "srht_mkl", X, functions)["MKL"] >= 5
 
 
 def test_distortion(record, conceptnet):
@@ -123,10 +135,39 @@ def test_distortion(record, conceptnet):
 def test_dense(race, record, shape, m, dtype, order, target):
     X = np.asarray(np.random.default_rng(0).random(shape, dtype), order=order)
     times = race(rivals(X, m, ["affspace", "Gaussian"]), seconds=0.15, pause=PAUSE)
-    ratio = times["Gaussian"] / times["affspace"]
     case = describe(X) | {"type": f"{dtype}, {order} order", "components": m}
-    record("srht_dense", case | {f"{k} (s)": v for k, v in times.items()} | {"speed-up": ratio})
-    assert ratio >= target
+    assert record_pair(record, "srht_dense", case, times) >= target
+
+
+def random_sparse(rows, columns, per_row):
+    random = np.random.default_rng(0)
+    return sparse.random(rows, columns, per_row / columns, "csr", np.float32, random)
+
+
+def test_transform_alone(race, record):
+    """The Gaussian matrix is made beforehand, which is the peer's best case."""
+    dense = partial(np.random.default_rng(0).random, dtype=np.float32)
+    text = random_sparse(5_000, 50_000, 50)
+    cases = [
+        ("dense", dense((1, 768)), 64),
+        ("dense", dense((5_000, 768)), 256),
+        ("dense", dense((10, 100_003)), 100),
+        ("dense", dense((200_000, 4)), 2),
+        ("dense, F order", dense((784, 5_000)).T, 64),
+        ("dense, uint8", (dense((5_000, 784)) * 256).astype(np.uint8), 64),
+        ("CSR, 50 a row", text[:1], 128),
+        ("CSR, 50 a row", text, 128),
+        ("CSR, 50 a row", text, 4),
+        ("CSC, 50 a row", text.tocsc(), 128),
+        ("COO, 50 a row", text.tocoo(), 128),
+        ("CSR, 2 a row", random_sparse(200_000, 1_000, 2), 8),
+    ]
+    for kind, X, m in cases:
+        models = {"affspace": SRHT(m), "Gaussian": GaussianRandomProjection(m)}
+        with threadpool_limits(1):
+            functions = {name: partial(model.fit(X).transform, X) for name, model in models.items()}
+            times = race(functions, seconds=0.06)
+        record_pair(record, "srht_transform", describe(X) | {"type": kind, "components": m}, times)
 
 
 BASE = {"rows": 10_000, "columns": 20_000, "nonzeros a row": 10, "components": 64}
@@ -143,11 +184,8 @@ STUDIES = {
 def test_scaling(race, record, study):
     for x in STUDIES[study]:
         size = BASE | {study: x}
-        shape = (size["rows"], size["columns"])
-        density, random = size["nonzeros a row"] / shape[1], np.random.default_rng(0)
-        X = sparse.random(*shape, density, "csr", np.float32, random)
+        X = random_sparse(size["rows"], size["columns"], size["nonzeros a row"])
         with threadpool_limits(size.get("threads")):
             times = race(rivals(X, size["components"], METHODS), seconds=0.06, rounds=2, pause=0.1)
-        for name, time in times.items():
-            record("srht_scaling", {"study": study, "x": x, "method": name, "time (s)": time})
+        record("srht_scaling", {"study": study, "count": x} | in_seconds(times))
         assert times["affspace"] < min(times["Gaussian"], times["SVD"])

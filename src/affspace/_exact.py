@@ -19,7 +19,7 @@ def exact_transform(
     rounded = transform(x)
     if divide:
         rounded /= n
-    if max(-int(x.min(initial=0)), int(x.max(initial=0))) * n <= 2**53:
+    if (n << 8 * x.itemsize) <= 2**53 or _largest(x) * n <= 2**53:
         if dtype == rounded.dtype or (dtype == np.int64 and not divide):
             return rounded.astype(dtype, copy=False)
         return _converted(rounded, dtype)
@@ -42,6 +42,10 @@ def exact_transform(
     if (result - floor != remainder / n).any():
         raise _inexact(dtype)
     return _converted(result, dtype)
+
+
+def _largest(x: NDArray[Any]) -> int:
+    return max(-int(x.min(initial=0)), int(x.max(initial=0)))
 
 
 def _wrapped(x: NDArray[Any], transform: Transform, n: int) -> NDArray[np.int64]:

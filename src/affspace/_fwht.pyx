@@ -21,11 +21,14 @@ cdef extern from *:
     #include "_vector.h"
     #define leaves(...) CALL(leaves, __VA_ARGS__)
     #define columns(...) CALL(columns, __VA_ARGS__)
+    #define add_picked(...) CALL(add_picked, __VA_ARGS__)
+    #define multiply(...) CALL(tile, __VA_ARGS__)
     #define signed_sums(...) CALL(signed_sums, __VA_ARGS__)
     """
     enum:
         SUMS
         DIGIT_BITS
+        PRODUCT
     int LANES_AT(int level, size_t itemsize) noexcept nogil
     void PREFETCH(const void *x, Py_ssize_t bytes) noexcept nogil
     int RADIX_AT(int level) noexcept nogil
@@ -36,7 +39,12 @@ cdef extern from *:
                  double scale) noexcept nogil
     void signed_sums(const void *values, const void *columns, bint wide, Py_ssize_t count,
                      const void *tables, int n_tables, uint64_t seed, double scale, void *y,
-                     Py_ssize_t outputs) noexcept nogil
+                     Py_ssize_t outputs, Py_ssize_t room) noexcept nogil
+    void add_picked(const void *x, const void *at, const void *weights, void *y,
+                    Py_ssize_t n) noexcept nogil
+    void multiply(const void *x, const void *index, Py_ssize_t n, Py_ssize_t row_step,
+                  Py_ssize_t step, const void *panel, Py_ssize_t stride, Py_ssize_t depth,
+                  Py_ssize_t width, int term, void *out) noexcept nogil
 
 include "_vector.pxi"
 
@@ -45,7 +53,9 @@ cdef enum:
     TASK_BYTES = 1 << 16  # the work that a thread takes at a time, as bytes to transform
     THREAD_BYTES = 1 << 17  # the least work that pays for a thread
     SLAB_BYTES = 1 << 26  # a thread's work between two looks for Ctrl-C
-    TILE = 1024  # the most entries that are reordered together
+    SIDE = 64  # of the largest square of entries that are reordered together
+    AHEAD = 8  # how many scattered pieces of memory are asked for before they are needed
+    PITCH_BYTES = 8 * SIDE + 64  # between that square's rows in the cache
 
 cdef object empty_like = np.empty_like, ndarray = np.ndarray
 
@@ -103,6 +113,8 @@ cdef void transform_blocks(const floating *x, const floating *signs, floating *y
     # Sixteen rows must each fill a vector, and would evict each other if far apart.
     if size <= 8 * base or (size <= RADIX_AT(vector_level) * base and 16 <= base <= leaf):
         radix = <int>(size // base)
+    elif size < 64 * base:  # a small radix is cheapest where its rows are long
+        radix = <int>(size // base // 8)
     rest = size // radix
     for _ in range(outer):
         if n > radix:
@@ -162,9 +174,10 @@ cdef int transform_array(const floating *x, Pass p, int threads) except -1:
 cdef struct Shuffle:
     Pass shape
     bint gray
-    Py_ssize_t tile, run  # the entries in a tile, and how many of them are adjacent
-    Py_ssize_t source[TILE]
-    Py_ssize_t target[TILE]
+    bint far  # whether runs are so far apart that they must be fetched, and would evict each other
+    Py_ssize_t runs, run  # a tile is `runs` evenly spaced runs of `run` entries
+    Py_ssize_t of_run[SIDE]  # where each run moves an entry to
+    Py_ssize_t of_entry[SIDE]  # and each place within a run
 
 
 cdef inline Py_ssize_t natural_row(Py_ssize_t k, Py_ssize_t n, bint gray) noexcept nogil:
@@ -179,58 +192,81 @@ cdef inline Py_ssize_t natural_row(Py_ssize_t k, Py_ssize_t n, bint gray) noexce
     return row
 
 
+cdef void tabulate(Py_ssize_t *table, Py_ssize_t count, Py_ssize_t step, Py_ssize_t n,
+                   bint gray) noexcept:
+    cdef Py_ssize_t i
+    table[0] = 0
+    for i in range(1, count):
+        if i & (i - 1):
+            table[i] = table[i & (i - 1)] ^ table[i & -i]
+        else:
+            table[i] = natural_row(i * step, n, gray)
+
+
+cdef inline void fetch(const void *x, Py_ssize_t offset, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t line
+    for line in range(0, size + 63, 64):
+        PREFETCH(x, offset + line)
+
+
+cdef inline void move_tile(const char *x, Py_ssize_t pitch, char *y, Py_ssize_t row,
+                           const Shuffle *s, size_t size) noexcept nogil:
+    """Write each run of y in turn. `size`, an entry's bytes, is a constant where speed needs it."""
+    cdef Py_ssize_t runs = s.runs, i, j, to
+    for j in range(s.run):
+        if s.far and j + AHEAD < s.run:
+            fetch(y, ((row ^ s.of_entry[j + AHEAD]) & -runs) * size, runs * size)
+        to = row ^ s.of_entry[j]
+        for i in range(runs):
+            memcpy(y + (to ^ s.of_run[i]) * size, x + i * pitch + j * size, size)
+
+
 cdef void shuffle_task(const floating *x, const void *job, Py_ssize_t task, int _) noexcept nogil:
     cdef const Shuffle *s = <const Shuffle *>job
-    cdef Py_ssize_t n = s.shape.n, inner = s.shape.inner, size = s.tile, tiles = n // size
-    cdef Py_ssize_t stop = min((task + 1) * s.shape.step, s.shape.outer * tiles), tile, row, i
-    cdef Py_ssize_t span = s.run * inner, runs = size // s.run, first
-    cdef const floating *source
-    cdef floating *y = <floating *>s.shape.y
-    cdef floating staged[2 * TILE]
-    for tile in range(task * s.shape.step, stop):
-        first, row = (tile & -tiles) * size, (tile & (tiles - 1)) * s.run
-        source = x + (first + row) * inner
-        if runs > 1 and tiles > 1:  # runs a power of two apart would evict each other
-            for i in range(runs):
-                memcpy(&staged[i * span], source + i * tiles * span, span * sizeof(floating))
-            source = staged
+    cdef Py_ssize_t n = s.shape.n, size = s.shape.inner * sizeof(floating), tile, row, first, i
+    cdef Py_ssize_t tiles = n // (s.runs * s.run), pitch
+    cdef const char *source
+    cdef char *y = <char *>s.shape.y
+    cdef char staged[SIDE * PITCH_BYTES]
+    for tile in range(task * s.shape.step, min((task + 1) * s.shape.step, s.shape.outer * tiles)):
+        first, row = (tile & -tiles) * s.runs * s.run, (tile & (tiles - 1)) * s.run
+        source, pitch = <const char *>x + (first + row) * size, tiles * s.run * size
+        if s.far:
+            for i in range(s.runs):
+                fetch(source, (i + AHEAD) * pitch, s.run * size)
+                memcpy(&staged[i * PITCH_BYTES], source + i * pitch, s.run * size)
+            source, pitch = staged, PITCH_BYTES
         row = first + natural_row(row, n, s.gray)
-        if inner == 1:
-            for i in range(size):
-                y[row ^ s.target[i]] = source[s.source[i]]
-        elif inner == 2:
-            for i in range(size):
-                memcpy(y + (row ^ s.target[i]) * 2, source + s.source[i] * 2, 2 * sizeof(floating))
+        if size == 4:
+            move_tile(source, pitch, y, row, s, 4)
+        elif size == 8:
+            move_tile(source, pitch, y, row, s, 8)
+        elif size == 16:
+            move_tile(source, pitch, y, row, s, 16)
         else:
-            for i in range(size):
-                memcpy(y + (row ^ s.target[i]) * inner, source + s.source[i] * inner,
-                       inner * sizeof(floating))
+            move_tile(source, pitch, y, row, s, size)
 
 
 cdef int shuffle(const floating *x, Pass p, bint gray, int threads) except -1:
-    """Move entry k to `natural_row(k)`, which is linear over GF(2), so one table serves all tiles.
+    """Move entry k to `natural_row(k)`, which is linear over GF(2), so two tables serve all tiles.
 
     The reordered matrices are symmetric, so this before the transform reorders its output. A tile
     is the entries that share their middle bits: runs of neighbours both before and after.
     """
     cdef Shuffle s
-    cdef Py_ssize_t bit = 1, runs, i, place, row
-    s.gray = gray
-    s.tile = min(p.n, TILE if p.inner <= 2 else TILE // 4 if p.inner <= 8 else 1)
-    s.run = min(s.tile, 32 if p.inner <= 2 else 16)
-    runs = s.tile // s.run
-    s.source[0] = s.target[0] = 0
-    while bit < s.tile:
-        place = bit * s.run if bit < runs else bit // runs
-        row = natural_row(place * (p.n // s.tile) if bit < runs else place, p.n, gray)
-        for i in range(bit):
-            s.source[bit + i], s.target[bit + i] = s.source[i] ^ place, s.target[i] ^ row
-        bit *= 2
-    cdef Py_ssize_t tile_bytes = s.tile * p.inner * sizeof(floating)
-    p.step = ceil_div(TASK_BYTES, tile_bytes)
+    cdef Py_ssize_t side = SIDE, size = p.inner * sizeof(floating)
+    while side > 1 and side * size > PITCH_BYTES:
+        side //= 2
+    s.gray, s.runs = gray, min(p.n, side)
+    s.run = min(p.n // s.runs, side)
+    s.far = s.runs > 1 and p.n // s.runs * size > PITCH_BYTES
+    tabulate(s.of_run, s.runs, p.n // s.runs, p.n, gray)
+    tabulate(s.of_entry, s.run, 1, p.n, gray)
+    cdef Py_ssize_t tile = s.runs * s.run
+    p.step = ceil_div(TASK_BYTES, tile * size)
     s.shape = p
-    return run(shuffle_task[floating], x, &s, ceil_div(p.outer * p.n // s.tile, p.step),
-               4 * p.step * tile_bytes, threads)
+    return run(shuffle_task[floating], x, &s, ceil_div(p.outer * p.n // tile, p.step),
+               4 * p.step * tile * size, threads)
 
 
 cdef int transform_in_order(const floating *x, Pass p, int order, int threads) except -1:
@@ -306,9 +342,10 @@ def transform(x, out, Py_ssize_t axis, int order, double power, n_threads):
         PyObject_GetBuffer(out, &target, PyBUF_RECORDS_RO)
         if not can_receive(&target, &source, order == 0):
             return None
-        p.y = target.buf
+        p.y, p.step = target.buf, 0
         p.scale = 1 if power == 0 else 1.0 / p.n if power == 1 else 1 / sqrt(<double>p.n)
-        threads = thread_count(n_threads, source.len // THREAD_BYTES)
+        # Threads that share one block must pass its numbers between their caches.
+        threads = thread_count(n_threads, source.len // THREAD_BYTES // (1 if p.outer > 1 else 4))
         if real_size(&source) == 4:
             transform_in_order(<const float *>source.buf, p, order, threads)
         else:

@@ -2,12 +2,14 @@
 #
 # A sparse row adds +-x[j] to the m outputs for each nonzero, reading the signs from small tables.
 # A dense row is cut into blocks, which are transformed; the remaining stages are needed only at
-# the m sampled rows, where they are a signed sum over the blocks.
+# the m sampled rows, where they are a signed sum over the blocks. Where the projection's whole
+# matrix is tiny, a product with it is quicker.
 
 cdef enum:
     DIGITS = 1 << DIGIT_BITS
     ROW_COST = 4  # writing a row's outputs, in nonzeros
-    BAND = 16  # the rows of a strided array that are copied together, to use whole cache lines
+    BAND = 32  # the rows of a strided array that go together, to use whole cache lines
+    MATRIX_BYTES = 1 << 16  # the largest matrix that is made
 
 cdef struct Projection:
     void *y
@@ -18,7 +20,10 @@ cdef struct Projection:
     # Dense rows
     Py_ssize_t block, row_stride, column_stride
     void *signs  # one a column
-    void *weights  # (blocks, m): the sign and scale of each block in each output
+    Py_ssize_t *picks  # (m,): where in a transformed block each output reads
+    void *weights  # (blocks, m): the sign of each block in each output
+    void *matrix  # (width, pitch): m columns, padded to whole vectors
+    Py_ssize_t pitch
     void *scratch
     Py_ssize_t scratch_size  # numbers a thread
     # Sparse rows
@@ -54,25 +59,36 @@ cdef inline int parity(uint64_t bits) noexcept nogil:
     return 0x6996 >> (bits & 15) & 1
 
 
-cdef int plan_dense(const floating *_, Projection *p, Py_ssize_t rows_held, int threads,
-                    list owner) except -1:
-    cdef Py_ssize_t blocks, b, i
-    p.block = LARGEST_LEAF
-    while p.block < min(8 * p.m, p.width):
-        p.block *= 2
-    blocks = ceil_div(p.width, p.block)
-    # Held rows are an odd number of cache lines apart, so that they do not evict each other.
-    p.scratch_size = p.block + rows_held * (ceil_div(p.width + 1, 16) | 1) * 16
+cdef Py_ssize_t block_size(const Projection *p) noexcept:
+    cdef Py_ssize_t block = LARGEST_LEAF
+    while block < min(8 * p.m, p.width):
+        block *= 2
+    return block
+
+
+cdef int plan_scratch(const floating *_, Projection *p, Py_ssize_t size, int threads,
+                      list owner) except -1:
+    p.scratch_size = ceil_div(size, 32) * 32  # threads share no cache line
     p.scratch = allocate(owner, threads * p.scratch_size * sizeof(floating))
+    return 0
+
+
+cdef int plan_blocks(const floating *_, Projection *p, list owner) except -1:
+    cdef Py_ssize_t b, i
+    p.block = block_size(p)
+    cdef Py_ssize_t blocks = ceil_div(p.width, p.block)
     p.signs = allocate(owner, blocks * p.block * sizeof(floating))
     p.weights = allocate(owner, blocks * p.m * sizeof(floating))
+    p.picks = <Py_ssize_t *>allocate(owner, p.m * sizeof(Py_ssize_t))
     cdef floating *signs = <floating *>p.signs
     cdef floating *weights = <floating *>p.weights
+    for i in range(p.m):
+        p.picks[i] = p.rows[i] & (p.block - 1)
     for b in range(blocks):
         for i in range(b * p.block, (b + 1) * p.block):
             signs[i] = 1 - 2 * <int>column_sign(p.seed, i) if i < p.width else 0
         for i in range(p.m):
-            weights[b * p.m + i] = <floating>p.scale * (1 - 2 * parity(p.rows[i] & b * p.block))
+            weights[b * p.m + i] = 1 - 2 * parity(p.rows[i] & b * p.block)
         PyErr_CheckSignals()
     return 0
 
@@ -80,81 +96,128 @@ cdef int plan_dense(const floating *_, Projection *p, Py_ssize_t rows_held, int 
 cdef void project_row(const floating *x, Py_ssize_t readable, const Projection *p, floating *work,
                       floating *y) noexcept nogil:
     """The last block needs no padded copy if enough numbers follow x: their signs are zero."""
-    cdef Py_ssize_t block = p.block, m = p.m, b, size, i
-    cdef const int64_t *rows = p.rows
+    cdef Py_ssize_t block = p.block, b, size
     cdef const floating *source
-    cdef const floating *weights = <floating *>p.weights
-    memset(y, 0, m * sizeof(floating))
+    memset(y, 0, p.m * sizeof(floating))
     for b in range(ceil_div(p.width, block)):
         source, size = x + b * block, readable - b * block
         if size < block:
             memcpy(work, source, size * sizeof(floating))
             memset(work + size, 0, (block - size) * sizeof(floating))
             source = work
-        transform_blocks(source, <floating *>p.signs + b * block, work, 1, block, 1, 1)
-        for i in range(m):
-            y[i] += weights[b * m + i] * work[rows[i] & (block - 1)]
+        transform_blocks(source, <floating *>p.signs + b * block, work, 1, block, 1,
+                         <floating>p.scale)
+        add_picked(work, p.picks, <floating *>p.weights + b * p.m, y, p.m)
 
 
-cdef void project_short_rows(const floating *x, Py_ssize_t stride, Py_ssize_t count,
-                             const Projection *p, floating *work, floating *y) noexcept nogil:
-    """Rows shorter than a leaf share one."""
-    cdef Py_ssize_t padded = 1, width = p.width, m = p.m, together, row, i
-    cdef const floating *signs = <floating *>p.signs
-    cdef const int64_t *rows = p.rows
-    cdef floating scale = <floating>p.scale
-    while padded < width:
-        padded *= 2
-    while count:
-        together = min(count, p.block // padded)
-        memset(work, 0, p.block * sizeof(floating))
-        for row in range(together):
-            for i in range(width):
-                work[row * padded + i] = x[row * stride + i] * signs[i]
-        transform_blocks(work, <floating *>NULL, work, together, padded, 1, scale)
-        for row in range(together):
-            for i in range(m):
-                y[row * m + i] = work[row * padded + (rows[i] & (padded - 1))]
-        x, y, count = x + together * stride, y + together * m, count - together
-
-
-cdef void dense_task(const floating *x, const void *job, Py_ssize_t task,
-                     int thread) noexcept nogil:
+cdef void rows_task(const floating *x, const void *job, Py_ssize_t task, int thread) noexcept nogil:
     cdef const Projection *p = <const Projection *>job
-    cdef Py_ssize_t first = task * p.step, count = min(p.step, p.n - first), i, j
-    cdef Py_ssize_t stride = p.row_stride, pitch, ahead
+    cdef Py_ssize_t row
+    for row in range(task * p.step, min((task + 1) * p.step, p.n)):
+        project_row(x + row * p.row_stride, p.width * (p.n - row if p.row_stride == p.width else 1),
+                    p, <floating *>p.scratch + thread * p.scratch_size, <floating *>p.y + row * p.m)
+
+
+cdef void band_task(const floating *x, const void *job, Py_ssize_t task, int thread) noexcept nogil:
+    """The same sums as `project_row`, for rows that lie side by side, as a data frame's do."""
+    cdef const Projection *p = <const Projection *>job
+    cdef Py_ssize_t first = task * p.step, count = min(p.step, p.n - first), m = p.m
+    cdef Py_ssize_t stride = p.row_stride, size = sizeof(floating), b, used, i, j
     cdef floating *work = <floating *>p.scratch + thread * p.scratch_size
-    cdef floating *band = work + p.block
-    cdef floating *y = <floating *>p.y + first * p.m
-    x += first * stride
-    if p.column_stride != 1:
-        pitch = (p.scratch_size - p.block) // p.step
-        ahead = 16 * p.column_stride * <Py_ssize_t>sizeof(floating)
-        for j in range(p.width):
-            for i in range(0, count + 7, 8):
-                PREFETCH(x + j * p.column_stride, ahead + i * stride * <Py_ssize_t>sizeof(floating))
+    cdef floating *sums = work + p.block * count
+    cdef floating *y = <floating *>p.y + first * m
+    cdef const floating *source
+    cdef floating sign
+    memset(sums, 0, m * count * size)
+    for b in range(ceil_div(p.width, p.block)):
+        used = min(p.block, p.width - b * p.block)
+        for j in range(used):
+            source = x + first * stride + (b * p.block + j) * p.column_stride
+            sign = (<floating *>p.signs)[b * p.block + j]
+            fetch(source, 2 * AHEAD * p.column_stride * size, BAND * size)
             for i in range(count):
-                band[i * pitch + j] = x[i * stride + j * p.column_stride]
-        x, stride = band, pitch
-    if 2 * p.width <= LARGEST_LEAF:
-        project_short_rows(x, stride, count, p, work, y)
-        return
+                work[j * count + i] = sign * source[i * stride]
+        memset(work + used * count, 0, (p.block - used) * count * size)
+        transform_blocks(work, <floating *>NULL, work, 1, p.block, count, <floating>p.scale)
+        for j in range(m):
+            source, sign = work + p.picks[j] * count, (<floating *>p.weights)[b * m + j]
+            for i in range(count):
+                sums[j * count + i] += sign * source[i]
     for i in range(count):
-        project_row(x + i * stride, p.width * (p.n - first - i if stride == p.width else 1), p,
-                    work, y + i * p.m)
+        for j in range(m):
+            y[i * m + j] = sums[j * count + i]
+
+
+cdef int plan_matrix(const floating *_, Projection *p, list owner) except -1:
+    """H's column j is the product of its columns for j's bits."""
+    cdef Py_ssize_t pitch = p.pitch, i, j
+    cdef floating *matrix = <floating *>allocate(owner, p.width * pitch * sizeof(floating))
+    cdef floating scale
+    for j in range(p.width):
+        if j & (j - 1):
+            for i in range(pitch):
+                matrix[j * pitch + i] = (
+                    matrix[(j & -j) * pitch + i] * matrix[(j & (j - 1)) * pitch + i]
+                )
+        else:
+            for i in range(pitch):
+                matrix[j * pitch + i] = 1 - 2 * (i < p.m and p.rows[i] & j != 0)
+    for j in range(p.width):
+        scale = <floating>p.scale * (1 - 2 * <int>column_sign(p.seed, j))
+        for i in range(pitch):
+            matrix[j * pitch + i] *= scale
+    p.matrix = matrix
+    return 0
+
+
+cdef void product_task(const floating *x, const void *job, Py_ssize_t task,
+                       int thread) noexcept nogil:
+    cdef const Projection *p = <const Projection *>job
+    cdef Py_ssize_t stop = min((task + 1) * p.step, p.n), m = p.m, first, count, row
+    cdef Py_ssize_t line = 64 // sizeof(floating)
+    cdef floating *work = <floating *>p.scratch + thread * p.scratch_size
+    cdef floating *y = <floating *>p.y
+    cdef bint direct
+    first = task * p.step
+    while first < stop:
+        count = min(BAND, stop - first)
+        direct = count == BAND and m == p.pitch  # the product pads both its rows and its columns
+        multiply(x + first * p.row_stride, NULL, count, p.row_stride, p.column_stride, p.matrix,
+                 p.pitch, p.width, p.pitch, PRODUCT, y + first * m if direct else work)
+        for row in range(0 if direct else count):
+            if m <= line <= (stop - first - row) * m:  # a fixed size is quick; the rest is redone
+                memcpy(y + (first + row) * m, work + row * p.pitch, 64)
+            else:
+                memcpy(y + (first + row) * m, work + row * p.pitch, m * sizeof(floating))
+        first += count
 
 
 cdef int run_dense(const floating *x, Projection *p, n_threads) except -1:
+    """The method depends on the projection alone, so that a row's result does too."""
     cdef list owner = []
-    cdef bint strided = p.column_stride != 1
+    cdef Py_ssize_t lanes = LANES_AT(vector_level, sizeof(floating)), block = block_size(p)
     cdef Py_ssize_t row_bytes = (p.width + 4 * p.m) * sizeof(floating)
-    p.step = min(p.n, ceil_div(TASK_BYTES, row_bytes))
-    if strided:
-        p.step = min(p.n, ceil_div(p.step, BAND) * BAND)
+    p.pitch = ceil_div(p.m, lanes) * lanes
+    # In multiply-adds of vectors, a transform costs about 10 for each vector, and a pick 1.
+    cdef bint product = p.width <= MATRIX_BYTES // (p.pitch * <Py_ssize_t>sizeof(floating)) and (
+        p.width * p.pitch <= ceil_div(p.width, block) * (10 * block + p.m * lanes)
+    )
+    cdef bint strided = p.column_stride != 1
+    p.step = ceil_div(TASK_BYTES, row_bytes)
+    if product or strided:
+        p.step = min(p.n, ceil_div(p.step, BAND) * BAND if product else BAND)
     cdef Py_ssize_t n_tasks = ceil_div(p.n, p.step)
     cdef int threads = thread_count(n_threads, min(n_tasks, p.n * row_bytes // THREAD_BYTES))
-    plan_dense(x, p, p.step if strided else 0, threads, owner)
-    return run(dense_task[floating], x, p, n_tasks, p.step * row_bytes, threads)
+    if product:
+        plan_matrix(x, p, owner)
+        plan_scratch(x, p, BAND * p.pitch + 16, threads, owner)
+        return run(product_task[floating], x, p, n_tasks, p.step * row_bytes, threads)
+    plan_blocks(x, p, owner)
+    if strided:
+        plan_scratch(x, p, (block + p.m) * p.step, threads, owner)
+        return run(band_task[floating], x, p, n_tasks, p.step * row_bytes, threads)
+    plan_scratch(x, p, block, threads, owner)
+    return run(rows_task[floating], x, p, n_tasks, p.step * row_bytes, threads)
 
 
 cdef int plan_sparse(const floating *_, Projection *p, list owner) except -1:
@@ -207,11 +270,11 @@ cdef void sparse_task(const floating *x, const void *job, Py_ssize_t task,
                       int thread) noexcept nogil:
     cdef const Projection *p = <const Projection *>job
     cdef Py_ssize_t lanes = LANES_AT(vector_level, sizeof(floating)), group = SUMS * lanes
-    cdef Py_ssize_t row, start, count, i
+    cdef Py_ssize_t stop = first_row(p, task + 1), row, start, count, i
     cdef const floating *tables
     cdef floating *y
     cdef floating *work
-    for row in range(first_row(p, task), first_row(p, task + 1)):
+    for row in range(first_row(p, task), stop):
         start = index_at(p.indptr, p.wide, row)
         count = index_at(p.indptr, p.wide, row + 1) - start
         y = <floating *>p.y + row * p.m
@@ -225,7 +288,8 @@ cdef void sparse_task(const floating *x, const void *job, Py_ssize_t task,
         i, tables = 0, <const floating *>p.tables
         while i < p.m:
             signed_sums(x + start, <const char *>p.indices + start * (8 if p.wide else 4), p.wide,
-                        count, tables, p.n_tables, p.seed, p.scale, y + i, p.m - i)
+                        count, tables, p.n_tables, p.seed, p.scale, y + i, p.m - i,
+                        (stop - row) * p.m - i)
             i += group
             tables += p.n_tables * DIGITS * lanes
 
@@ -254,7 +318,8 @@ cdef int run_sparse(const floating *x, Projection *p, n_threads) except -1:
     p.full = (p.width + LARGEST_LEAF) // (nonzero_bytes // sizeof(floating)) * 2 + 16
     plan_sparse(x, p, owner)
     if has_full_row(p):
-        plan_dense(x, p, 1, threads, owner)
+        plan_blocks(x, p, owner)
+        plan_scratch(x, p, p.block + p.width, threads, owner)
     return run(sparse_task[floating], x, p, ceil_div(work, p.step), p.step * nonzero_bytes, threads)
 
 

@@ -138,11 +138,11 @@ INLINE vec LOAD(const void *x) { vec v; memcpy(&v, x, sizeof v); return v; }
 INLINE void STORE(real *x, vec v) { memcpy(x, &v, sizeof v); }
 
 /* One stage of the transform, (a, b) -> (a + b, a - b), on vectors `step` apart. */
-INLINE void NAME(stage)(vec *v, int count, int step) {
+INLINE void NAME(stage)(vec *v, int count, int step, vec one) {
     EACH(i, count) if (i & step) {
         vec a = v[i ^ step], b = v[i];
         v[i ^ step] = a + b;
-        v[i] = a - b;
+        v[i] = a - b * one;
     }
 }
 
@@ -177,7 +177,8 @@ LOOP void NAME(leaves)(const real *x, const real *signs, real *y, ptrdiff_t coun
         EACH(i, (int)sizeof v / 64) PREFETCH(x + at, 8192 + 64 * i);
         EACH(s, 4) if (1 << s < LANES && distances & 1 << s) NAME(lane_stage)(v, 1 << s);
 #endif
-        EACH(s, 4) if (1 << s < RADIX && distances & LANES << s) NAME(stage)(v, RADIX, 1 << s);
+        EACH(s, 4) if (1 << s < RADIX && distances & LANES << s)
+            NAME(stage)(v, RADIX, 1 << s, SPLAT(1));
         if (scale != 1) { EACH(i, RADIX) v[i] *= scale; }
         EACH(i, RADIX) STORE(y + at + i * LANES, v[i]);
     }
@@ -185,10 +186,12 @@ LOOP void NAME(leaves)(const real *x, const real *signs, real *y, ptrdiff_t coun
 
 INLINE void NAME(columns_of)(const real *x, ptrdiff_t x_stride, real *y, ptrdiff_t y_stride,
                              ptrdiff_t width, int radix, real scale) {
+    /* A 1 that the compiler cannot see sends the differences to the idle multiply-add units. */
+    const vec one = SPLAT(LEVEL < 2 || vector_level);
     for (const real *end = x + width; x < end; x += LANES, y += LANES) {
         vec v[RADIX];
         EACH(i, radix) v[i] = LOAD(x + i * x_stride);
-        EACH(s, 4) if (1 << s < radix) NAME(stage)(v, radix, 1 << s);
+        EACH(s, 4) if (1 << s < radix) NAME(stage)(v, radix, 1 << s, one);
         if (scale != 1) { EACH(i, radix) v[i] *= scale; }
         EACH(i, radix) STORE(y + i * y_stride, v[i]);
     }
@@ -207,7 +210,11 @@ LOOP void NAME(whole_columns)(const real *x, ptrdiff_t x_stride, real *y, ptrdif
 LOOP void NAME(columns)(const real *x, real *y, ptrdiff_t stride, ptrdiff_t width, int radix,
                         real scale) {
     if (width < LANES) {
+#if LEVEL > 1
+        JOIN(columns, REAL_SIZE, 1)(x, y, stride, width, radix, scale);
+#else
         JOIN(whole_columns, REAL_SIZE, 0)(x, stride, y, stride, width, radix, scale);
+#endif
         return;
     }
     vec head[RADIX], tail[RADIX];
@@ -220,15 +227,24 @@ LOOP void NAME(columns)(const real *x, real *y, ptrdiff_t stride, ptrdiff_t widt
     for (int i = 0; rest && i < radix; i++) STORE(y + i * stride + last, tail[i]);
 }
 
-/* Up to SUMS * LANES outputs of the SRHT of one sparse row. The XOR of one entry from each table
- * holds a column's signs: the k-th bit from the top of lane l is for output k * LANES + l. */
-LOOP void NAME(signed_sums)(const real *values, const void *columns, int wide, ptrdiff_t count,
-                            const void *tables, int n_tables, uint64_t seed, real scale,
-                            real *y, ptrdiff_t outputs) {
+/* y += weights * x[at]. Gather instructions are slower than this on most processors. */
+LOOP void NAME(add_picked)(const real *x, const ptrdiff_t *at, const real *weights, real *y,
+                           ptrdiff_t n) {
+    for (; n >= LANES; n -= LANES, at += LANES, weights += LANES, y += LANES) {
+        real picked[LANES];
+        EACH(l, LANES) picked[l] = x[at[l]];
+        STORE(y, LOAD(y) + LOAD(weights) * LOAD(picked));
+    }
+    FOR(i, n) y[i] += weights[i] * x[at[i]];
+}
+
+INLINE void NAME(sums_of)(int n_sums, const real *values, const void *columns, int wide,
+                          ptrdiff_t count, const void *tables, int n_tables, uint64_t seed,
+                          real scale, real *y, ptrdiff_t room) {
     const int top = 8 * REAL_SIZE - 1;
     vec sums[SUMS], part[SUMS];
-    EACH(k, SUMS) sums[k] = SPLAT(0);
-    for (ptrdiff_t i = 0; i < count; i++) {
+    EACH(k, n_sums) sums[k] = SPLAT(0);
+    FOR(i, count) {
         uint64_t j = wide ? ((const int64_t *)columns)[i] : ((const int32_t *)columns)[i];
         const NAME(words) *table = tables;
         NAME(words) signs = {0};
@@ -237,14 +253,26 @@ LOOP void NAME(signed_sums)(const real *values, const void *columns, int wide, p
         value ^= (NAME(word))column_sign(seed, j) << top;
         for (int t = 0; t < n_tables; t++, j >>= DIGIT_BITS, table += 1 << DIGIT_BITS)
             signs ^= table[j % (1 << DIGIT_BITS)];
-        EACH(k, SUMS) {
+        EACH(k, n_sums) {
             NAME(words) term = (signs << k & (NAME(word))1 << top) ^ value;
             sums[k] += LOAD(&term);
         }
     }
-    real *to = outputs < SUMS * LANES ? (real *)part : y;
-    EACH(k, SUMS) STORE(to + k * LANES, sums[k] * scale);
-    if (to != y) memcpy(y, part, outputs * sizeof(real));
+    real *to = room < n_sums * LANES ? (real *)part : y;
+    EACH(k, n_sums) STORE(to + k * LANES, sums[k] * scale);
+    if (to != y) memcpy(y, part, room * sizeof(real));
+}
+
+/* Up to SUMS * LANES outputs of the SRHT of one sparse row, and maybe junk up to y + room. The XOR
+ * of one entry from each table holds a column's signs: the k-th bit from the top of lane l is for
+ * output k * LANES + l. */
+LOOP void NAME(signed_sums)(const real *x, const void *columns, int wide, ptrdiff_t count,
+                            const void *tables, int n_tables, uint64_t seed, real scale, real *y,
+                            ptrdiff_t outputs, ptrdiff_t room) {
+    EACH(s, 4) if (outputs <= LANES << s || 1 << s == SUMS) {
+        NAME(sums_of)(1 << s, x, columns, wide, count, tables, n_tables, seed, scale, y, room);
+        return;
+    }
 }
 
 /* ---- K-medoids. A panel holds a few points as columns, so that a vector has one lane for each.

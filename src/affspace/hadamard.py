@@ -15,6 +15,7 @@ from affspace._threads import thread_count
 Norm = Literal["backward", "ortho", "forward"] | None
 Order = Literal["hadamard", "sequency", "dyadic"]
 
+_FLOAT64, _INT64 = np.dtype(np.float64), np.dtype(np.int64)
 _ORDERS = {"hadamard": 0, "dyadic": 1, "sequency": 2}
 # The power of n that divides the result.
 _FORWARD = {"backward": 0.0, None: 0.0, "ortho": 0.5, "forward": 1.0}
@@ -136,32 +137,35 @@ def _prepare_and_transform(
     if n < 1 or n & (n - 1):
         padded = 1 << max(n - 1, 0).bit_length()
         raise ValueError(f"the length must be a power of two, not {n}; n={padded} pads with zeros")
-    shape = (*x.shape[:axis], n, *x.shape[axis + 1 :])
-    kept = (slice(None),) * axis + (slice(min(n, x.shape[axis])),)
-    x = x[kept]
+    shape, padding = x.shape, n - x.shape[axis]
+    if padding:
+        shape, before = (*shape[:axis], n, *shape[axis + 1 :]), (slice(None),) * axis
+        x = x[(*before, slice(n))]
     integers = x.dtype.kind in "biu"
-    dtype = np.dtype(np.float64) if integers else np.result_type(x.dtype, np.float32)
+    dtype = _FLOAT64 if integers else np.promote_types(x.dtype, np.float32)
     _check_out(out, shape, x.dtype if integers and power != 0.5 else dtype)
     thread_count(n_threads, 1)
 
-    def floats(values: NDArray[Any], power: float, out: NDArray[Any] | None = None) -> Any:
-        if values.shape == shape and values.dtype == dtype:
-            for target in (out, None):
-                result = transform(values, target, axis, order, power, n_threads)
+    def floats(values: Any, power: float, out: Any = None) -> Any:
+        if padding > 0:
+            work = np.empty_like(values, dtype, shape=shape)
+            work[(*before, slice(n - padding))] = values
+            work[(*before, slice(n - padding, n))] = 0
+        else:
+            if values.dtype == dtype:
+                result = transform(values, out, axis, order, power, n_threads)
+                if result is None and out is not None:
+                    result = transform(values, None, axis, order, power, n_threads)
                 if result is not None:
                     return result
-        work = np.empty_like(values, dtype, shape=shape)
-        work[kept] = values
-        work[(*kept[:-1], slice(values.shape[axis], None))] = 0
-        return (
-            transform(work, None if order else work, axis, order, power, n_threads)
-            if work.size
-            else work
-        )
+            work = values.astype(dtype)
+        if not work.size:
+            return work
+        return transform(work, None if order else work, axis, order, power, n_threads)
 
     target = None if out is None else np.asarray(out)
     if integers and power != 0.5:
-        wanted = out.dtype if out is not None else np.dtype(np.float64 if power else np.int64)
+        wanted = out.dtype if out is not None else _FLOAT64 if power else _INT64
         result = exact_transform(x, lambda values: floats(values, 0), n, bool(power), wanted)
     else:
         result = floats(x, power, target)
@@ -180,7 +184,7 @@ def _as_numbers(given: ArrayLike) -> NDArray[Any]:
         raise TypeError(f"x must hold integers or floats of up to 64 bits, not {x.dtype}")
     # NumPy rounds a list of integers to floats if neither int64 nor uint64 holds them all.
     if (
-        isinstance(given, list | tuple)
+        isinstance(given, (list, tuple))
         and x.dtype.kind == "f"
         and x.max(initial=0) >= 2.0**63
         and all(isinstance(value, Integral) for value in np.array(given, object).flat)

@@ -17,6 +17,8 @@ from affspace import _fwht
 from affspace._sparse import checked_csr
 from affspace._threads import thread_count
 
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+
 
 class SRHT(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Random projection by the subsampled randomised Hadamard transform.
@@ -89,7 +91,8 @@ class SRHT(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         float32 stays float32, and other types give float64. A row's result does not depend on
         the other rows.
         """
-        check_is_fitted(self, "rows_")
+        if not hasattr(self, "rows_"):
+            check_is_fitted(self, "rows_")
         return self._project(self._checked(X, reset=False))
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.floating]:
@@ -99,16 +102,22 @@ class SRHT(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self._project(X)
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
+        """scikit-learn's checks cost more than projecting a row, so a plain X skips them."""
         if issparse(X):
             X = checked_csr(X)
-            if 0 not in X.shape:
-                return validate_data(self, X, reset=reset, skip_check_array=True)
+            plain = True
+        else:
+            plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.flags.aligned
+        if plain and 0 not in X.shape:
+            if reset or X.shape[1] != self.n_features_in_ or hasattr(self, "feature_names_in_"):
+                validate_data(self, X, reset=reset, skip_check_array=True)
+            return X
         X = validate_data(
             self,
             X,
             reset=reset,
             accept_sparse="csr",
-            dtype=[np.float64, np.float32],
+            dtype=_FLOATS,
             ensure_all_finite=False,
         )
         return np.require(X, requirements="A")
@@ -149,9 +158,9 @@ class SRHT(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _project(self, X: Any) -> NDArray[np.floating]:
         project = _fwht.project_sparse if issparse(X) else _fwht.project_dense
-        Y = project(X, np.require(self.rows_, np.int64, "CA"), self.seed_, self.n_threads)
+        Y = project(X, np.array(self.rows_, np.int64), self.seed_, self.n_threads)
         # Each output sums a whole row, so one column shows any NaN without a pass over a dense X.
-        if issparse(X) or not np.isfinite(Y[:, 0]).all():
+        if not np.isfinite(X.data if issparse(X) else Y[:, 0]).all():
             self._refuse_non_finite(X)
         return Y
 

@@ -58,7 +58,7 @@ def test_every_length_gives_the_reference_bit_for_bit(level, dtype):
 
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_any_axis_with_any_neighbours(level, dtype):
-    for shape in itertools.product([1, 3], [1, 2, 8, 16, 32, 512], [1, 2, 3, 8, 17, 48, 64, 256]):
+    for shape in itertools.product([1, 3], [1, 2, 8, 16, 32, 512], [1, 2, 3, 5, 8, 17, 64, 256]):
         x = numbers(shape, dtype)
         assert_array_equal(fwht(x, axis=1), reference(x, 1), err_msg=str(shape))
 

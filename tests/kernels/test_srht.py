@@ -53,10 +53,11 @@ def uneven(n, width, dtype=np.float64):
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize(
-    ("width", "m"), [(1, 1), (5, 20), (128, 128), (129, 7), (1000, 100), (1024, 3), (2500, 300)]
+    ("width", "m"),
+    [(1, 1), (5, 20), (30, 16), (40, 32), (128, 128), (129, 7), (1000, 50), (1024, 3), (2500, 300)],
 )
 def test_dense_and_sparse_match_the_definition(level, dtype, width, m):
-    X = uneven(21, width, dtype)
+    X = uneven(37, width, dtype)
     model = SRHT(m, random_state=0).fit(X)
     expected = reference(model, X)
     for form in (X, sparse.csr_array(X)):
@@ -108,10 +109,11 @@ def test_no_nonzeros():
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_any_dense_layout(level, dtype):
-    X = uneven(70, 600, dtype)
+@pytest.mark.parametrize("width", [12, 600])
+def test_any_dense_layout(level, dtype, width):
+    X = uneven(70, width, dtype)
     X.flags.writeable = False
-    views = [np.asfortranarray(X), X[::2, ::3], X[::-1, ::-1], X[:, :300], X.T]
+    views = [np.asfortranarray(X), X[::2, ::3], X[::-1, ::-1], X[:, : width // 2], X.T]
     views += [np.broadcast_to(X[-1], X.shape)]
     views.append(np.frombuffer(b"." + X.tobytes(), dtype, offset=1).reshape(X.shape))
     for view in views:
@@ -122,13 +124,14 @@ def test_any_dense_layout(level, dtype):
 
 
 @pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sparse.csr_array])
-def test_threads_and_blocks_of_rows_do_not_change_the_result(level, form):
-    X = form(uneven(301, 700, np.float32))
-    model = SRHT(150, random_state=0, n_threads=1)
+@pytest.mark.parametrize(("n", "width", "m"), [(301, 700, 150), (3001, 20, 3)])
+def test_threads_and_blocks_of_rows_do_not_change_the_result(level, form, n, width, m):
+    X = form(uneven(n, width, np.float32))
+    model = SRHT(m, random_state=0, n_threads=1)
     expected = model.fit_transform(X)
     for threads in (2, 5):
         assert_array_equal(model.set_params(n_threads=threads).transform(X), expected)
-    blocks = [model.transform(X[start : start + 100]) for start in range(0, 301, 100)]
+    blocks = [model.transform(X[start : start + 100]) for start in range(0, n, 100)]
     assert_array_equal(np.vstack(blocks), expected)
 
 
@@ -157,9 +160,10 @@ def test_a_broken_indptr_is_refused(name, position, value):
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, sparse.dok_array])
 @pytest.mark.parametrize(("value", "message"), [(np.nan, "NaN"), (-np.inf, "infinity")])
-def test_nan_and_infinity_are_refused(level, form, value, message):
+@pytest.mark.parametrize("m", [1, 100])
+def test_nan_and_infinity_are_refused(form, value, message, m):
     X = uneven(6, 300)
-    model = SRHT(4).fit(X)
+    model = SRHT(m).fit(X)
     for row in (0, 5):
         spoilt = X.copy()
         spoilt[row, 299] = value
@@ -221,6 +225,16 @@ def test_the_seed_decides_the_projection():
 @parametrize_with_checks([SRHT(), SRHT(2)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
+
+
+def test_a_data_frame_keeps_its_names_in_order():
+    X = pytest.importorskip("pandas").DataFrame(uneven(5, 3), columns=list("abc"))
+    model = SRHT(4).fit(X)
+    assert_projects(model, X, reference(model, X.to_numpy()))
+    with pytest.raises(ValueError, match="feature names"):
+        model.transform(X[list("cba")])
+    with pytest.warns(UserWarning, match="feature names"):
+        model.transform(X.to_numpy())
 
 
 def test_in_a_grid_search():
