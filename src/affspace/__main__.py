@@ -1,5 +1,6 @@
 """The process behind the `affspace` command and `python -m affspace`."""
 
+import signal
 import sys
 
 from affspace.cli import main
@@ -17,6 +18,11 @@ class _WithoutPandas:
 def run() -> None:
     """Run the command line, and exit with its status."""
     sys.meta_path.insert(0, _WithoutPandas)
+    for name in ("SIGTERM", "SIGHUP"):
+        stop = getattr(signal, name, None)
+        if stop and signal.getsignal(stop) == signal.SIG_DFL:
+            # Unwinding, as on Ctrl-C, removes half-written output.
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     sys.exit(main())
 
 

@@ -63,8 +63,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Unwinding, as on Ctrl-C, removes half-written output.
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
@@ -81,8 +79,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         except OSError:
             _discard_stdout()
         return 1
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     return 0
 
 

@@ -43,7 +43,12 @@ def analyze_table(analyzer: Analyzer, args: argparse.Namespace) -> None:
         if sys.stderr.isatty() and not (prints and sys.stdout.isatty()):
             stack.enter_context(progress_bar(table))
         n_threads = args.threads or min(pa.cpu_count(), MAX_THREADS)
-        n_rows = write_all(table, scorer, writers, n_threads)
+        try:
+            n_rows = write_all(table, scorer, writers, n_threads)
+        except BrokenPipeError:
+            if prints and paths:
+                raise ValueError(f"the pipe was closed, so {paths[0]} was not written") from None
+            raise
         for file in files:
             file.flush()
     if paths:

@@ -45,7 +45,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--delimiter", metavar="CHAR", help="the separator, or 'tab' (default: detected)"
     )
-    group.add_argument("--sheet", metavar="NAME", help="the Excel sheet (default: the first)")
+    group.add_argument("--sheet", metavar="NAME", help="the Excel sheet (default: the evident one)")
     group.add_argument(
         "--no-header", action="store_true", help="the first row is data; columns are 1, 2, ..."
     )

@@ -15,7 +15,7 @@ from affspace.cli.tables.results import Chunk, Scorer
 from affspace.cli.tables.table import Table
 from affspace.cli.tables.writing import Writer
 
-N_ASPECTS, N_CATEGORIES, N_EMOTIONS, N_GROUPS = 10, 30, 6, 30
+N_ASPECTS, N_CATEGORIES, N_EMOTIONS, N_GROUPS = 10, 30, 8, 30
 SMALL_GROUP = 10
 
 
@@ -72,6 +72,7 @@ class ReportWriter(Writer):
             categories=self._categories(),
             complaints=self._aspects(NEGATIVE),
             praise=self._aspects(POSITIVE),
+            sore_points=self._sore_points(),
             group=self.group,
             groups=self._groups(overall),
             n_groups=len(self.tally.totals("group")),
@@ -103,6 +104,12 @@ class ReportWriter(Writer):
         names = _top(self.tally.counts["aspect"][side], N_ASPECTS)
         return [self._finding("aspect", name, side) for name in names]
 
+    def _sore_points(self) -> list[Finding]:
+        """List the things that draw many more complaints than praise."""
+        negative, _, positive = self.tally.counts["aspect"]
+        margins = Counter({n: k - positive[n] for n, k in negative.items() if k > 2 * positive[n]})
+        return [self._finding("aspect", name) for name in _top(margins, 4) if margins[name] > 1]
+
     def _groups(self, overall: Finding) -> list[Finding]:
         """List the largest groups, the least happy first, and the smallest ones last."""
         names = _top(self.tally.totals("group"), N_GROUPS)
@@ -114,6 +121,7 @@ class ReportWriter(Writer):
         for group in groups:
             topics = complaints[group.name]
             group.complaints = [(topic, topics[topic]) for topic in _top(topics, 3)]
+            group.name = self.tally.spellings[group.name]
             group.remark = _compare(group, overall, len(groups))
         return sorted(groups, key=lambda g: (g.total < SMALL_GROUP, -g.negative / g.total))
 

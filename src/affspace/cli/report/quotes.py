@@ -11,7 +11,7 @@ MAX_CHARACTERS = 320
 
 
 class Quote(NamedTuple):
-    """A comment in pieces, each with its role: "negative", "positive", "felt", "subject" or ""."""
+    """A comment in pieces, each with its role: "negative", "positive", "subject" or ""."""
 
     pieces: list[tuple[str, str]]
     row: int
@@ -37,8 +37,8 @@ class Quoter:
         sign = {NEGATIVE: -1, POSITIVE: 1}.get(side, 0)
         spans = _opinion_spans(analysis, sign)
         if kind == "aspect":
-            about = _aspect_spans(self.analyzer, example.text, name, sign)
-            spans = about + spans
+            aspects = sorted(analysis.aspects, key=lambda aspect: -sign * aspect.polarity)
+            spans[:0] = [(a.start, a.end, "subject") for a in aspects if a.name == name]
         return Quote(_pieces(example.text, spans), example.row, example.group)
 
 
@@ -52,19 +52,6 @@ def _opinion_spans(analysis: Analysis, sign: int) -> list[tuple[int, int, str]]:
         (concept.start, concept.end, "positive" if concept.contribution > 0 else "negative")
         for concept in concepts
         if abs(concept.contribution) > 0.15 * largest
-    ]
-
-
-def _aspect_spans(
-    analyzer: Analyzer, text: str, name: str, sign: int
-) -> list[tuple[int, int, str]]:
-    """Find an aspect by the name that the batch path counts it under."""
-    found = analyzer.scan([text], aspects=True).aspects
-    order = (-sign * found.polarity).argsort(kind="stable")
-    return [
-        (int(found.start[i]), int(found.end[i]), "subject")
-        for i in order
-        if found.terms[found.term[i]] == name
     ]
 
 

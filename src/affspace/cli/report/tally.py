@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from affspace.cli.tables.cells import as_text, string_buffers
+from affspace.cli.tables.cells import flat_text, string_buffers
 from affspace.cli.tables.results import Chunk
+from affspace.cli.tables.table import fold
 
 NEGATIVE, NEUTRAL, POSITIVE = range(3)  # the analyzer's label codes
 CANDIDATES = 8  # examples kept for a finding
@@ -81,6 +82,7 @@ class Tally:
         )
         self.examples: dict[tuple[str, str, int], list[Example]] = {}
         self.complaints: Counter[tuple[str, str]] = Counter()
+        self.spellings: dict[str, str] = {}  # each group's name as it was first typed
         self.n_rows = self.n_mixed = 0
 
     def totals(self, kind: str) -> Counter[str]:
@@ -90,8 +92,7 @@ class Tally:
     def measure(self, chunk: Chunk) -> Part:
         """Reduce a chunk. Threads may call this at once."""
         scores = chunk.scores
-        has_text = pc.match_substring_regex(chunk.texts, r"\S").fill_null(False)
-        rows = np.flatnonzero(has_text.to_numpy(zero_copy_only=False))
+        rows = np.flatnonzero(scores.label >= 0)
         label, strength = scores.label[rows], np.abs(scores.polarity)
         readable = _readability(np.diff(string_buffers(chunk.texts)[0]))
         merit = (strength + readable - scores.mixed)[rows]
@@ -124,7 +125,11 @@ class Tally:
             part.mentions[kind] = Mentions(names, topic, side, row, clear)
 
         if part.groups is not None:
-            groups, group = part.groups.dictionary.to_pylist(), part.groups.indices.to_numpy()
+            # "North" and "north" are one group.
+            codes: dict[str, int] = {}
+            spellings = part.groups.dictionary.to_pylist()
+            merged = np.array([codes.setdefault(fold(name), len(codes)) for name in spellings])
+            groups, group = list(codes), merged[part.groups.indices.to_numpy()]
             part.mentions["group"] = Mentions(groups, group[rows], label, rows, merit)
             pairs = (group[row].astype(np.int64) * len(names) + topic)[side == NEGATIVE]
             for pair, n in zip(*np.unique(pairs, return_counts=True), strict=True):
@@ -135,6 +140,10 @@ class Tally:
         """Add a measured chunk."""
         self.n_rows += len(part.chunk.texts)
         self.n_mixed += int(part.chunk.scores.mixed.sum())
+        for name in [] if part.groups is None else part.groups.dictionary.to_pylist():
+            self.spellings.setdefault(fold(name), name)
+        if len(self.spellings) > MAX_GROUPS:
+            raise ValueError(f"--group: the column has more than {MAX_GROUPS:,} different values")
         self.complaints.update(part.complaints)
         _forget_rare(self.complaints)
         for kind, mentions in part.mentions.items():
@@ -144,8 +153,6 @@ class Tally:
                     counter[mentions.names[subject]] += n
                 _forget_rare(counter)
             self._keep_examples(kind, mentions, part)
-        if len(self.totals("group")) > MAX_GROUPS:
-            raise ValueError(f"--group: the column has more than {MAX_GROUPS:,} different values")
 
     def _keep_examples(self, kind: str, mentions: Mentions, part: Part) -> None:
         """Keep examples for the leaders so far. A final leader leads at its last mention too."""
@@ -169,7 +176,8 @@ class Tally:
     def _groups(self, chunk: Chunk) -> pa.Array | None:
         if self.group_column is None:
             return None
-        names = pc.utf8_trim_whitespace(as_text(chunk.rows.column(self.group_column)).fill_null(""))
+        cells = flat_text(chunk.rows.field(self.group_column), chunk.rows[self.group_column])
+        names = pc.utf8_trim_whitespace(cells.fill_null(""))
         return pc.if_else(pc.equal(names, ""), BLANK_GROUP, names).dictionary_encode()
 
     def _side(self, polarity: np.ndarray) -> np.ndarray:

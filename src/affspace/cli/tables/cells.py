@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from affspace._rows import Style, format_scores, join_rows
-from affspace.cli.tables.table import RESULT, tag
+from affspace.cli.tables.table import JSON, RESULT, tag
 
 _JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 
@@ -27,6 +27,10 @@ def as_text(cells: pa.Array) -> pa.Array:
 
 def flat_text(field: pa.Field, cells: pa.Array) -> pa.Array:
     """Spell a column for a format without nesting. Aspects read "wait: -0.5 | staff: 0.75"."""
+    if tag(field, JSON) == "mixed":
+        values = cells.to_pylist()
+        texts = [msgspec.json.decode(v) if v and v[0] == '"' else v for v in values]
+        return pa.array(texts, pa.string())
     if tag(field, RESULT) is None or cells.type == pa.string():
         return as_text(cells)
     if cells.type == pa.float64():
@@ -43,6 +47,11 @@ def aspects_text(
     pairs = _strings(*join_rows(parts, frame[2], b""))
     lists = pa.ListArray.from_arrays(cells.offsets, pairs, mask=cells.is_null())
     return pc.binary_join(lists, separator)
+
+
+def is_blank(cells: pa.Array) -> pa.Array:
+    """Mark the strings that are empty or all white space."""
+    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))
 
 
 def string_buffers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:

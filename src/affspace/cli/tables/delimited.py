@@ -15,14 +15,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from affspace.cli.tables.lines import MAX_ROW, Lines, is_blank
+from affspace.cli.tables.cells import is_blank
+from affspace.cli.tables.lines import MAX_ROW, Lines
 from affspace.cli.tables.table import (
     BATCH_BYTES,
     PREVIEW_ROWS,
     UNTYPED,
     Table,
-    column_names,
     filled,
+    find_header,
     fold,
     header_index,
 )
@@ -44,8 +45,7 @@ def read_delimited(
         raise ValueError(f"{lines.name}: the file is empty")
     delimiter = delimiter or _choose_delimiter(start, column, has_header)
     rows, ends = _preview(start, delimiter)
-    header = header_index(rows, column) if has_header else None
-    names = column_names(lines.name, rows, header)
+    header, names = find_header(lines.name, rows, column, has_header)
     skipped = 0 if header is None else ends[header]
     heading = "".join(start[:skipped])
     parser = _Parser(lines, names, delimiter, quotes_all=heading.rstrip().endswith('"'))

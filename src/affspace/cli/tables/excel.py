@@ -2,21 +2,26 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain
 from typing import IO, Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from affspace.cli.tables.table import (
     BATCH_ROWS,
     PREVIEW_ROWS,
     UNTYPED,
     Table,
-    column_names,
     filled,
+    find_header,
     fold,
-    header_index,
     listing,
 )
 from affspace.cli.terminal import note
@@ -39,16 +44,14 @@ _TYPES = {
 def read_excel(
     name: str, file: IO[bytes], column: str | None, sheet: str | None, has_header: bool
 ) -> Table:
-    """Read the named sheet, or else the first visible one that has `column`, or has anything."""
+    """Read the named sheet, or else the visible one that has `column`, or the evident one."""
     try:
         chosen = _choose_sheet(name, CalamineWorkbook.from_filelike(file), column, sheet)
     except CalamineError as error:
         raise ValueError(f"{name}: cannot be read as a workbook ({error})") from None
-    preview = _preview(chosen)
-    header = header_index(preview, column) if has_header else None
-    names = column_names(name, preview, header)
-    body = islice(chosen.to_python(), 0 if header is None else header + 1, None)
-    rows = [row for row in body if any(str(cell).strip() for cell in row)]
+    header, names = find_header(name, _preview(chosen), column, has_header)
+    body = chosen.to_python(preserve_errors=True)[0 if header is None else header + 1 :]
+    rows = [row for row in body if any(map(str.strip, map(str, row)))]
     fields, columns = [], []
     for i, heading in enumerate(names):
         cells = _tidy([row[i] for row in rows])
@@ -75,25 +78,28 @@ def _choose_sheet(
         titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     elif not (titles := [title for title in book.sheet_names if fold(title) == fold(wanted)]):
         raise ValueError(f"{name}: no sheet {wanted!r}; there are {listing(book.sheet_names)}")
-    chosen = None
-    for sheet in map(book.get_sheet_by_name, titles):
-        preview = _preview(sheet)
-        if column is not None and any(fold(column) in map(fold, row) for row in preview):
-            chosen = sheet
-            break
-        if chosen is None and any(map(filled, preview)):
-            chosen = sheet
-            if column is None:
-                break
-    if chosen is None:
+    sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in titles]
+    sheets = [sheet for sheet in sheets if any(map(filled, _preview(sheet)))]
+    if not sheets:
         raise ValueError(f"{name}: the {'workbook' if wanted is None else 'sheet'} is empty")
-    if len(titles) > 1:
-        note(f"{name}: reading the sheet {chosen.name!r} of {listing(titles)}; see --sheet")
-    return chosen
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    choices = [
+        sheet
+        for sheet in sheets
+        if column is not None and fold(column) in map(fold, chain(*_preview(sheet)))
+    ]
+    # A cover sheet or a page of notes is small beside the table.
+    choices = choices or [sheet for sheet in sheets if 3 * sheet.height * sheet.width > largest]
+    if len(choices) > 1:
+        raise ValueError(f"{name}: choose a --sheet, from {listing([s.name for s in choices])}")
+    if len(sheets) > 1:
+        note(f"{name}: reading the sheet {choices[0].name!r} of {listing(titles)}")
+    return choices[0]
 
 
 def _preview(sheet: CalamineSheet) -> list[list[str]]:
-    return [list(map(_as_text, _tidy(row))) for row in sheet.to_python(nrows=PREVIEW_ROWS)]
+    rows = sheet.to_python(nrows=PREVIEW_ROWS, preserve_errors=True)
+    return [list(map(_as_text, _tidy(row))) for row in rows]
 
 
 def _tidy(cells: Sequence[Any]) -> list[Any]:
@@ -107,4 +113,6 @@ def _tidy(cells: Sequence[Any]) -> list[Any]:
 
 
 def _as_text(cell: Any) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
     return "" if cell is None else str(cell).upper() if type(cell) is bool else str(cell)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from affspace.cli.tables.cells import is_blank
 from affspace.cli.tables.table import BATCH_BYTES, Table
 
 MAX_ROW = 1 << 25  # characters
@@ -91,8 +92,3 @@ def read_lines(lines: Lines) -> Table:
             yield pa.record_batch([texts.filter(pc.invert(is_blank(texts)))], schema=schema)
 
     return Table(lines.name, schema, batches())
-
-
-def is_blank(cells: pa.Array) -> pa.Array:
-    """Mark the cells that are empty or all white space."""
-    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))

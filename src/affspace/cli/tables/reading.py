@@ -12,9 +12,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from affspace.cli.tables.cells import as_text
+from affspace.cli.tables.cells import flat_text
 from affspace.cli.tables.lines import Lines, read_lines
 from affspace.cli.tables.table import Table
+from affspace.cli.terminal import note
 
 _EXTENSIONS = {
     ".csv": "csv",
@@ -32,13 +33,18 @@ def open_table(path: str, options: argparse.Namespace) -> Iterator[Table]:
     plain_path = path.lower().removesuffix(".gz")
     has_columns = options.column is not None or options.delimiter is not None
     kind = options.format or _EXTENSIONS.get(Path(plain_path).suffix)
-    kind = kind or ("csv" if has_columns else "lines")
+    if kind is None:
+        kind = "csv" if has_columns else "lines"
+        if not has_columns and not plain_path.endswith(".txt"):
+            note(f"{name}: reading each line as one text; for a table, give --column or --format")
     _check_options(name, kind, options)
     with ExitStack() as stack:
         if path == "-":
             raw = stack.enter_context(open(sys.stdin.fileno(), "rb", closefd=False))
         else:
             raw = stack.enter_context(open(path, "rb"))
+        if not raw.peek(1):
+            raise ValueError(f"{name}: the file is empty")
         file: IO[bytes] = raw
         try:
             if plain_path != path.lower():
@@ -63,7 +69,7 @@ def read_columns(path: str, options: argparse.Namespace, *others: str) -> list[l
         columns: list[list[str | None]] = [[] for _ in indices]
         for batch in table.batches:
             for cells, index in zip(columns, indices, strict=True):
-                cells += as_text(batch.column(index)).to_pylist()
+                cells += flat_text(batch.field(index), batch[index]).to_pylist()
     return columns
 
 
@@ -79,7 +85,6 @@ def _check_options(name: str, kind: str, options: argparse.Namespace) -> None:
 
 def _read(name: str, kind: str, file: IO[bytes], options: argparse.Namespace) -> Table:
     """Import only the reader, and so the library, that this format needs."""
-
     if kind == "lines":
         return read_lines(Lines(name, file, options.encoding))
     if kind == "parquet":

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from affspace import Analyzer, hourglass
+from affspace import Analyzer, Batch, hourglass
+from affspace.cli.tables.cells import flat_text, is_blank
 from affspace.cli.tables.table import RESULT, distinct_names
 from affspace.cli.terminal import note
-
-if TYPE_CHECKING:
-    from affspace import Batch
 
 DECIMALS = 4  # as `format_scores` spells them
 
@@ -24,7 +22,7 @@ class Chunk:
     start: int
     rows: pa.RecordBatch
     texts: pa.Array
-    scores: "Batch"
+    scores: Batch
 
 
 class Scorer:
@@ -55,12 +53,15 @@ class Scorer:
 
     def score(self, start: int, batch: pa.RecordBatch) -> Chunk:
         """Analyse one batch. Threads may call this at once."""
-        texts = batch.column(self.text_column).cast(pa.string())
+        texts = flat_text(self.schema.field(self.text_column), batch.column(self.text_column))
+        # A blank cell is no answer, and must not count as a neutral one.
+        if pc.any(blank := is_blank(texts)).as_py():
+            texts = pc.if_else(blank, None, texts)
         scores = self.analyzer.scan(texts, aspects=self.finds_aspects)
         columns = [*batch.columns, *(cells for _, cells in self._columns(scores))]
         return Chunk(start, pa.record_batch(columns, schema=self.schema), texts, scores)
 
-    def _columns(self, scores: "Batch") -> Iterator[tuple[str, pa.Array]]:
+    def _columns(self, scores: Batch) -> Iterator[tuple[str, pa.Array]]:
         missing = scores.label < 0
         yield "polarity", _numbers(scores.polarity, missing)
         yield "label", _names(scores.label, scores.label_names)

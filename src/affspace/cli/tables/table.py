@@ -1,5 +1,6 @@
 """A table that is being read, and how its header and its columns are found."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -41,7 +42,8 @@ class Table:
         found = [i for i, name in enumerate(names) if name == column]
         found = found or [i for i, name in enumerate(names) if fold(name) == fold(column)]
         if not found:
-            raise ValueError(f"{self.name}: no column {column!r}; there are {listing(names)}")
+            hint = " (for JSON Lines, add --format jsonl)" * names[0].startswith('{"')
+            raise ValueError(f"{self.name}: no column {column!r}; there are {listing(names)}{hint}")
         if len(found) > 1:
             raise ValueError(f"{self.name}: {len(found)} columns are named {column!r}; rename one")
         return found[0]
@@ -55,7 +57,9 @@ class Table:
                 raise ValueError(f"{self.name}: column {field.name!r} holds {kind}, not text")
             return index
         choices = [i for i, field in enumerate(self.schema) if _is_text(field)]
-        if len(choices) > 1 and (first := next(self.batches, None)) is not None:
+        if len(choices) > 1:
+            if (first := next(filter(len, self.batches), None)) is None:
+                raise ValueError(f"{self.name}: there are no rows under the header")
             self.batches = chain([first], self.batches)
             choices = _likeliest_prose(first, choices)
         if not choices:
@@ -63,8 +67,8 @@ class Table:
         if len(choices) > 1:
             names = listing([self.schema.names[i] for i in choices])
             raise ValueError(f"{self.name}: choose the text with --column, from {names}")
-        if len(self.schema) > 1:
-            note(f"{self.name}: reading the column {self.schema.names[choices[0]]!r}")
+        if self.schema.names != ["text"]:
+            note(f"{self.name}: reading the column {listing([self.schema.names[choices[0]]])}")
         return choices[0]
 
 
@@ -137,39 +141,44 @@ def header_index(rows: Sequence[Sequence[str]], column: str | None) -> int:
     return counts.index(usual)
 
 
-def column_names(name: str, rows: Sequence[Sequence[str]], header: int | None) -> list[str]:
-    """Name the columns by row `header`, saying what is left out, or by number if it is None."""
-    if header is None:
-        names = [str(i + 1) for i in range(max(map(len, rows)))]
+def find_header(
+    name: str, rows: Sequence[Sequence[str]], column: str | None, has_header: bool
+) -> tuple[int | None, list[str]]:
+    """Return the header's row and the columns' names, saying what is left out above them."""
+    if not has_header:
+        header, names = None, [str(i + 1) for i in range(max(map(len, rows)))]
     else:
+        # With a single column, only a gap could set a title apart, and a gap may be a blank answer.
+        outline = "".join(str(min(filled(row), 2)) for row in rows)
+        if column is None and re.fullmatch("0*1{1,5}0+1{2,}0*", outline):
+            raise ValueError(f"{name}: the first lines may be a title; name the heading: --column")
+        header = header_index(rows, column)
         names = list(rows[header])
         if title := [row for row in rows[:header] if filled(row)]:
             start = " ".join(cell for cell in title[0] if cell.strip())[:60]
             note(f"{name}: left out {len(title)} title row(s) above the header: {start!r}")
     check_width(name, len(names))
-    return names
+    return header, names
 
 
 def _is_text(field: pa.Field) -> bool:
     kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
     texts = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
-    return kind in texts and tag(field, JSON) is None
+    return kind in texts and tag(field, JSON) in (None, "mixed")
 
 
 def _likeliest_prose(batch: pa.RecordBatch, choices: list[int]) -> list[int]:
     """Narrow columns to those with words, with sentences, and without stock answers."""
-    words, variety = {}, {}
+    words, variety, is_empty = {}, {}, {}
     for i in choices:
         cells = batch.column(i).slice(0, 2000).cast(pa.string())
         counts = pc.count_substring_regex(cells, r"\pL\S*")
         worded = cells.filter(pc.match_substring_regex(cells, r"\pL\pL"))
         words[i] = (pc.sum(counts).as_py() or 0) / len(worded) if len(worded) else 0
         variety[i] = len(worded.unique()) / max(len(worded), 1)
+        is_empty[i] = bool(batch.field(i).name) and not pc.max(pc.binary_length(cells)).as_py()
     most = max(words.values())
-    for test in (
-        lambda i: words[i] > 0,
-        lambda i: words[i] >= 2.5,
-        lambda i: variety[i] > 0.2 or 1.5 * words[i] > most,
-    ):
-        choices = [i for i in choices if test(i)] or choices
-    return choices
+    if most < 2.5:  # no column has sentences, and an empty one may be where they belong
+        return [i for i in choices if words[i] or is_empty[i]] or choices
+    choices = [i for i in choices if words[i] >= 2.5]
+    return [i for i in choices if variety[i] > 0.2 or 1.5 * words[i] > most]

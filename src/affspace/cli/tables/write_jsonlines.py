@@ -43,6 +43,8 @@ def _spelled(field: pa.Field, cells: pa.Array) -> tuple[pa.Array, Style]:
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
     kind = cells.type
+    if tag(field, JSON) is not None:
+        return cells, Style.RAW
     if tag(field, RESULT) is not None:
         if pa.types.is_list(kind):
             items = aspects_text(cells, (b'{"term":', b',"polarity":', b"}"), Style.JSON, ",")
@@ -50,5 +52,5 @@ def _spelled(field: pa.Field, cells: pa.Array) -> tuple[pa.Array, Style]:
     elif pa.types.is_floating(kind):  # JSON has no number for NaN or infinity
         is_finite = pc.is_finite(cells.cast(pa.float64()))
         return pc.if_else(is_finite, flat_text(field, cells), None), Style.RAW
-    is_json = tag(field, JSON) is not None or any(test(kind) for test in _SPELLED_AS_JSON)
+    is_json = any(test(kind) for test in _SPELLED_AS_JSON)
     return flat_text(field, cells), Style.RAW if is_json else Style.JSON

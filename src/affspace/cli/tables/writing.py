@@ -1,6 +1,7 @@
 """Run a table's batches through the scorer into any number of writers."""
 
 import sys
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,21 +15,21 @@ from affspace.cli.tables.results import Chunk, Scorer
 from affspace.cli.tables.table import Table
 
 
-class Writer:
+class Writer(ABC):
     """Takes chunks: `encode` runs on any thread, and `write` gets its results in order."""
 
+    @abstractmethod
     def encode(self, chunk: Chunk) -> Any:
         """Do the part of the work that does not depend on other chunks."""
-        return chunk.rows
 
+    @abstractmethod
     def write(self, encoded: Any) -> None:
         """Append one encoded chunk."""
-        raise NotImplementedError
 
-    def finish(self) -> None:
+    def finish(self) -> None:  # noqa: B027
         """Complete the output after the last chunk."""
 
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027
         """Let go of anything held, whether or not the output was finished."""
 
 
