@@ -1,0 +1,89 @@
+"""The words of a text that stand behind each label."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affspace.attention.ontology import NEUTRAL, built_in_labels, join_primitives
+from affspace.attention.tokens import Indices, Tokens
+from affspace.space.hourglass import POLE_SIGNS, POLES
+from affspace.text.results import Spans
+
+_SIGNS = dict(zip(POLES, POLE_SIGNS, strict=True))
+# What a feeling becomes when the sentence turns it round: "not delightful", "no worries".
+_REVERSED = {
+    "joy": "sadness",
+    "trust": "disgust",
+    "sadness": "joy",
+    "anger": "joy",
+    "fear": "trust",
+    "disgust": "trust",
+}
+_LEAST_OPINION = 0.08
+
+
+class Matches(NamedTuple):
+    """Runs of tokens that matched an ontology entry, one element a match."""
+
+    first: Indices
+    stop: Indices  # the token after the last
+    entry: NDArray[np.object_]
+    label: NDArray[np.object_]
+    negated: NDArray[np.bool_]
+
+    def select(self, keep: NDArray[np.bool_]) -> "Matches":
+        """The matches that a mask picks."""
+        return self._make(column[keep] for column in self)
+
+    def join(self, other: "Matches") -> "Matches":
+        """These matches and the other's."""
+        return self._make(map(np.concatenate, zip(self, other, strict=True)))
+
+    def tokens(self) -> tuple[Indices, Indices]:
+        """Each token of each match: which match, and which token."""
+        lengths = self.stop - self.first
+        match = np.repeat(np.arange(len(lengths)), lengths)
+        return match, np.arange(len(match)) + (self.stop - lengths.cumsum())[match]
+
+    def cover(self, n_tokens: int) -> NDArray[np.bool_]:
+        """Whether each token is in some match."""
+        return np.bincount(self.tokens()[1], minlength=n_tokens) > 0
+
+
+NO_MATCHES = Matches(*(np.empty(0, kind) for kind in (np.intp, np.intp, object, object, bool)))
+
+
+def concept_matches(concepts: Spans, tokens: Tokens) -> tuple[Matches, NDArray[np.float64]]:
+    """The concepts that the analyzer found, and what each adds to its text's polarity.
+
+    Unlike bigrams, these include single words, inflections and longer phrases, and they are
+    read with their negation.
+    """
+    text = np.repeat(np.arange(len(concepts.offsets) - 1), np.diff(concepts.offsets))
+    # With the text's number in the high bits, one sorted search serves the whole batch.
+    origin, token_origin = text << 32, tokens.text << 32
+    first = np.searchsorted(token_origin + tokens.end, origin + concepts.start, "right")
+    stop = np.searchsorted(token_origin + tokens.start, origin + concepts.end)
+    # The more opinions a text has, the smaller is each one's share of its polarity.
+    size = abs(concepts.polarity) * np.sqrt(np.bincount(text, concepts.polarity != 0))[text]
+    signs = np.sign(concepts.polarity).astype(int) * (size >= _LEAST_OPINION)
+    known = built_in_labels()
+    own = np.array([known.get(name, NEUTRAL) for name in concepts.terms], object)[concepts.term]
+    label = np.array(list(map(_in_context, own, signs.tolist(), concepts.negated.tolist())), object)
+    entry = np.array(concepts.terms, object)[concepts.term]
+    matches = Matches(first, stop, entry, label, concepts.negated)
+    return matches.select(first < stop), concepts.polarity[first < stop]
+
+
+@cache
+def _in_context(label: str, sign: int, negated: bool) -> str:
+    """A concept's label, given the sign of what it adds to its text's polarity."""
+    if not sign:
+        return NEUTRAL if negated else label
+    primitives = [] if label == NEUTRAL else label.split("#")
+    primitives = [_REVERSED[p] if _SIGNS[p] == -sign else p for p in primitives]
+    primitives = [p for p in primitives if _SIGNS[p] or not negated]
+    # A judgement with no emotion of its own is plain pleasantness.
+    return join_primitives(primitives or ["joy" if sign > 0 else "sadness"])
