@@ -94,7 +94,7 @@ cdef void transform_blocks(const floating *x, const floating *signs, floating *y
 
     `signs` multiplies x first; it needs `inner` to be 1 and whole leaves.
     """
-    cdef Py_ssize_t size = n * inner, leaf = leaf_size(sizeof(floating)), whole, rest, at, _
+    cdef Py_ssize_t size = n * inner, leaf = leaf_size(sizeof(floating)), whole, rest, _
     cdef Py_ssize_t base = inner  # the numbers that need no pass over columns
     cdef floating padded[LARGEST_LEAF]
     cdef int radix = 8
@@ -174,7 +174,7 @@ cdef int transform_array(const floating *x, Pass p, int threads) except -1:
 cdef struct Shuffle:
     Pass shape
     bint gray
-    bint far  # whether runs are so far apart that they must be fetched, and would evict each other
+    bint scattered  # runs are so far apart that they must be fetched, and would evict each other
     Py_ssize_t runs, run  # a tile is `runs` evenly spaced runs of `run` entries
     Py_ssize_t of_run[SIDE]  # where each run moves an entry to
     Py_ssize_t of_entry[SIDE]  # and each place within a run
@@ -214,7 +214,7 @@ cdef inline void move_tile(const char *x, Py_ssize_t pitch, char *y, Py_ssize_t 
     """Write each run of y in turn. `size`, an entry's bytes, is a constant where speed needs it."""
     cdef Py_ssize_t runs = s.runs, i, j, to
     for j in range(s.run):
-        if s.far and j + AHEAD < s.run:
+        if s.scattered and j + AHEAD < s.run:
             fetch(y, ((row ^ s.of_entry[j + AHEAD]) & -runs) * size, runs * size)
         to = row ^ s.of_entry[j]
         for i in range(runs):
@@ -231,7 +231,7 @@ cdef void shuffle_task(const floating *x, const void *job, Py_ssize_t task, int 
     for tile in range(task * s.shape.step, min((task + 1) * s.shape.step, s.shape.outer * tiles)):
         first, row = (tile & -tiles) * s.runs * s.run, (tile & (tiles - 1)) * s.run
         source, pitch = <const char *>x + (first + row) * size, tiles * s.run * size
-        if s.far:
+        if s.scattered:
             for i in range(s.runs):
                 fetch(source, (i + AHEAD) * pitch, s.run * size)
                 memcpy(&staged[i * PITCH_BYTES], source + i * pitch, s.run * size)
@@ -259,7 +259,7 @@ cdef int shuffle(const floating *x, Pass p, bint gray, int threads) except -1:
         side //= 2
     s.gray, s.runs = gray, min(p.n, side)
     s.run = min(p.n // s.runs, side)
-    s.far = s.runs > 1 and p.n // s.runs * size > PITCH_BYTES
+    s.scattered = s.runs > 1 and p.n // s.runs * size > PITCH_BYTES
     tabulate(s.of_run, s.runs, p.n // s.runs, p.n, gray)
     tabulate(s.of_entry, s.run, 1, p.n, gray)
     cdef Py_ssize_t tile = s.runs * s.run

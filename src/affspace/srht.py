@@ -148,7 +148,12 @@ class SRHT(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         width = self._output_width(n_samples, n_features)
         if n_features > 2**62:
             raise ValueError(f"X has {n_features} features, and the limit is 2**62")
-        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31, size=4))
+        seed: Any = self.random_state
+        if not isinstance(seed, Integral):  # making a RandomState would be most of a small fit
+            seed = check_random_state(seed).randint(2**31, size=4)
+        elif int(seed) < 0:
+            raise ValueError(f"random_state must not be negative, but is {seed}")
+        random = np.random.default_rng(seed)
         padded = 1 << (int(n_features) - 1).bit_length()
         rounds, rest = divmod(width, padded)
         whole = np.arange(rounds * padded, dtype=np.int64) % padded

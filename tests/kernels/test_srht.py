@@ -175,7 +175,7 @@ def test_nan_and_infinity_are_refused(form, value, message, m):
 @pytest.mark.parametrize(
     "options",
     [{"n_components": value} for value in (0, -1, 2.5, True, "all", None)]
-    + [{"eps": 0}, {"eps": 1}, {"eps": "0.1"}, {"n_threads": 0}],
+    + [{"eps": 0}, {"eps": 1}, {"eps": "0.1"}, {"n_threads": 0}, {"random_state": -1}],
 )
 def test_bad_parameters(options):
     with pytest.raises(ValueError, match=next(iter(options))):
@@ -220,6 +220,8 @@ def test_the_seed_decides_the_projection():
     first, again, other = (SRHT(8, random_state=s).fit_transform(np.eye(50)) for s in (1, 1, 2))
     assert_array_equal(first, again)
     assert (first != other).any()
+    first, again = (SRHT(8, random_state=np.random.RandomState(1)).fit(np.eye(50)) for _ in "ab")
+    assert first.seed_ == again.seed_
 
 
 @parametrize_with_checks([SRHT(), SRHT(2)])
