@@ -85,6 +85,8 @@ def build(conceptnet_path: Path, wordnet_path: Path, labels: ratings.Ratings, wi
     graphs = [graph_of(names, source) for source in sources]
 
     usable = {name: labels[name] for name in labels.keys() - withheld}
+    hyphenated = {name.replace(" ", "-"): affect for name, affect in usable.items()}
+    usable = {name: hyphenated[name] for name in hyphenated.keys() - withheld} | usable
     affect = extend(names, usable, neutral, encoded, graphs, dictionary)
     for row, name in enumerate(names):
         if name in fitted and name not in withheld and name not in neutral:

@@ -15,6 +15,7 @@ from tools.model.vocabulary import NAMED_KINDS, frequency
 
 RIDGE = 3.0
 LEAST_POLARITY = 0.08
+CLEAR_POLARITY = 0.3
 LEAST_OPINION = 0.2
 SURE_OPINION = 0.45
 # Animals, artefacts, the body, food, places, natural objects, plants and substances.
@@ -62,8 +63,10 @@ def extend(
     guess[:, OPINION] *= abs(guess[:, OPINION]) >= np.where(concrete, SURE_OPINION, LEAST_OPINION)
     affect[~known & ~pinned] = guess[~known & ~pinned]
     _phrases_from_words(names, affect, known | pinned, concrete, dictionary)
-    # A label of no emotion stands: such a word gets only a leaning, short of the first level.
-    strength = np.where(known, np.minimum(strength, 0.75 * LEVELS[0]), strength)
+    # A label of no emotion stands, and so does a mild polarity. Such a concept gets only a
+    # leaning, short of the first level.
+    is_mild = abs(affect[:, POLARITY]) < CLEAR_POLARITY
+    strength = np.where(known | is_mild, np.minimum(strength, 0.75 * LEVELS[0]), strength)
     _add_poles(affect, profile, strength * ~pinned)
     return settle(affect)
 
@@ -73,6 +76,10 @@ def _is_name(name: str, dictionary: dict[str, Entry]) -> bool:
     if name in dictionary:
         return dictionary[name].proper and (" " not in name or dictionary[name].kind in NAMED_KINDS)
     return name.isalpha() and name not in ratings.vader()
+
+
+def _is_adjective(word: str, dictionary: dict[str, Entry]) -> bool:
+    return word in dictionary and dictionary[word].part_of_speech == "a"
 
 
 def _ridge(features: np.ndarray, affect: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -139,6 +146,10 @@ def _phrases_from_words(
     # "killer whale" and "sweet potato" name things, and "foul up" means more than its words.
     is_term = concrete[rows] & np.array([bool(e) and e.kind != 6 for e in listed])
     opinion = np.where(is_idiom & (abs(own) >= SURE_OPINION), own, by_words)
+    # "trust company" and "war room" pass no judgement, while "bad check" does.
+    is_compound = np.array([bool(entry) and entry.part_of_speech == "n" for entry in listed])
+    is_compound &= [not _is_adjective(phrase[0], dictionary) for phrase in phrases]
+    opinion[is_compound & (own * by_words <= 0)] = 0
     composed[:, OPINION] = np.where(is_term, own * (own * by_words > 0), opinion)
     share = np.where(is_term, 0.1, np.where([bool(entry) for entry in listed], 0.3, 0.6))
     polarity = share * composed[:, POLARITY] + (1 - share) * affect[rows, POLARITY]
@@ -150,7 +161,7 @@ def _phrases_from_words(
 
 def _add_poles(affect: np.ndarray, profile: np.ndarray, strength: np.ndarray) -> None:
     """Give the poles of `profile` to rows that have a clear polarity or emotion, but no pole."""
-    clear = (abs(affect[:, POLARITY]) >= 0.3) | (strength >= LEVELS[0])
+    clear = (abs(affect[:, POLARITY]) >= CLEAR_POLARITY) | (strength >= LEVELS[0])
     rows = clear & ~affect[:, POLE_COLUMNS].any(axis=1)
     agreeing = affect[rows]
     agreeing[:, POLE_COLUMNS] = unit(profile[rows])

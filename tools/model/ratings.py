@@ -19,7 +19,8 @@ SCALE = 4  # labels run from -4 to 4
 Ratings = dict[str, np.ndarray]  # each name's polarity, opinion and eight poles
 
 
-def _rows(*patterns: str) -> list[list[str]]:
+def rows(*patterns: str) -> list[list[str]]:
+    """The cells of the files in labels/ that match, without their headers."""
     paths = sorted(path for pattern in patterns for path in LABELS.glob(pattern))
     lines = (line for path in paths for line in path.read_text("utf-8").splitlines()[1:])
     return [line.split("\t") for line in lines if line.strip()]
@@ -33,13 +34,13 @@ def word_list(name: str) -> set[str]:
 def _read(*patterns: str) -> Ratings:
     """The concepts of some files. One that was labelled twice gets the mean."""
     found = defaultdict(list)
-    for name, polarity, opinion, *emotion in _rows(*patterns):
+    for name, polarity, opinion, *emotion in rows(*patterns):
         poles = hourglass.poles(emotion[0]) if emotion and emotion[0] else [0] * 8
         found[normalize(name)].append([float(polarity) / SCALE, float(opinion) / SCALE, *poles])
     ratings = {}
-    for name, rows in found.items():
-        ratings[name] = np.mean(rows, axis=0, dtype=np.float32)
-        ratings[name][2:] = max((row[2:] for row in rows), key=max)
+    for name, given in found.items():
+        ratings[name] = np.mean(given, axis=0, dtype=np.float32)
+        ratings[name][2:] = max((row[2:] for row in given), key=max)
     return ratings
 
 
@@ -55,7 +56,7 @@ def labelled() -> Ratings:
 
 def fitted_opinions() -> dict[str, float]:
     """Opinions that were fitted to whole sentences, which take the place of any other."""
-    return {normalize(name): float(opinion) / SCALE for name, opinion, *_ in _rows("fitted.tsv")}
+    return {normalize(name): float(opinion) / SCALE for name, opinion, *_ in rows("fitted.tsv")}
 
 
 def first_names() -> set[str]:

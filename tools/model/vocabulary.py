@@ -99,7 +99,9 @@ def neutral_terms(dictionary: dict[str, Entry], labels: ratings.Ratings) -> set[
     words |= {name for name, affect in labels.items() if affect[OPINION]}
     names = ratings.first_names() - ratings.word_list("name_words.txt") - words
     groups = {name for name, entry in dictionary.items() if entry.ancestors & _GROUPS}
-    return ratings.word_list("identity.txt") | names | (groups - labels.keys())
+    groups |= {name for name in dictionary if name.endswith("-year-old")}
+    listed = ratings.word_list("identity.txt")
+    return listed | {name.replace(" ", "-") for name in listed} | names | (groups - labels.keys())
 
 
 def hides_grammar(phrase: str) -> bool:

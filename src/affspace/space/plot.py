@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from affspace.space.affect import OPINION, POLARITY, Floats, strongest_emotion, unit
+from affspace.space.affect import POLARITY, POLE_COLUMNS, Floats, strongest_emotion, topical_part, unit
 from affspace.space.hourglass import EMOTIONS, POLES, Sentics
 from affspace.space.model import AffectiveSpace
 
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 # Plutchik's hues, in the order of `POLES`.
 _COLOURS = ("#e6b400", "#2f62c9", "#f07f13", "#1fb0d0", "#d62f3a", "#16804f", "#86bf2c", "#a052c8")
+_BEARINGS = np.radians([20, 160, 65, 285, 120, 245, 335, 200])  # pleasant poles to the right
+_POLARITY_SHARE = 0.12
+_TOPIC_SHARE = 0.22
 _NEUTRAL = "#d4d4d4"
 _MOST_POINTS = 8000  # of each kind, emotional and neutral
 _LONGEST_LABEL = 24
@@ -24,9 +27,9 @@ _WAIST = 0.62  # of the Hourglass's greatest width
 def plot_space(space: AffectiveSpace | None = None, concepts: Iterable[str] = ()) -> "Figure":
     """Draw a space's concepts by their emotions, beside the Hourglass with its sentic medoids.
 
-    Each concept is shown by its direction from the origin: along the axis of polarity, and along
-    the axis on which the emotional concepts differ most otherwise. This needs matplotlib, which
-    the ``plot`` extra installs.
+    The picture is a linear view of the concepts' directions, in which each pole has a bearing of
+    its own and polarity runs from left to right. This needs matplotlib, which the ``plot`` extra
+    installs.
 
     Parameters
     ----------
@@ -53,7 +56,7 @@ def plot_space(space: AffectiveSpace | None = None, concepts: Iterable[str] = ()
         raise TypeError("concepts must be a list of names, not a string")
     space = AffectiveSpace.load() if space is None else space
     figure = Figure(figsize=(15, 7.5))
-    _draw_concepts(figure.add_axes((0.045, 0.13, 0.545, 0.81)), space, list(concepts))
+    _draw_concepts(figure.add_axes((0.015, 0.11, 0.575, 0.83)), space, list(concepts))
     _draw_hourglass(figure.add_axes((0.6, 0.04, 0.395, 0.9)), space.medoids)
     return figure
 
@@ -64,29 +67,31 @@ def _draw_concepts(axes: "Axes", space: AffectiveSpace, marked: list[str]) -> No
     felt, neutral = (
         rng.permutation(np.flatnonzero(kind))[:_MOST_POINTS] for kind in (pole >= 0, pole < 0)
     )
-    plane = _plane(unit(space.vectors[felt if len(felt) > 1 else slice(None)]), space.readout)
+    plane = _plane(space.vectors[np.concatenate([felt, neutral])], space.readout)
     size = float(np.clip(20_000 / len(space), 5, 40))
     for rows, colour in ((neutral, _NEUTRAL), (felt, [_COLOURS[p] for p in pole[felt]])):
         x, y = (unit(space.vectors[rows]) @ plane).T
         axes.scatter(x, y, size, colour, alpha=0.6, linewidths=0, rasterized=True)
     for name, colour in zip((*POLES, "no emotion"), (*_COLOURS, _NEUTRAL), strict=True):
         axes.scatter([], [], 40, colour, label=name)
-    axes.legend(ncols=9, loc=(0, -0.15), frameon=False, columnspacing=0.9, handletextpad=0)
-    axes.set(title="AffectiveSpace", xlabel="cosine with the axis of polarity", xlim=(-1.15, 1.15))
-    axes.set_ylabel("cosine with the next axis of the emotional concepts")
-    axes.set_ylim(axes.get_ylim())
-    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(ncols=9, loc=(0, -0.11), frameon=False, columnspacing=0.9, handletextpad=0)
+    axes.set(title="AffectiveSpace", xlabel="← unpleasant      pleasant →", xticks=[], yticks=[])
+    axes.margins(0.07)
+    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
+    axes.spines[:].set_color(_NEUTRAL)
     names = list(dict.fromkeys([*marked, *space.medoids.values()]))
     if names:
         _label(axes, names, unit(np.array([space.infer(name).vector for name in names])) @ plane)
 
 
-def _plane(directions: Floats, readout: Floats) -> Floats:
-    """The axis of polarity, and the principal axis of what neither it nor opinion explains."""
-    judging = unit(readout.T[[POLARITY, OPINION]])
-    rest = directions - directions @ judging.T @ judging
-    second = np.linalg.eigh(rest.T @ rest)[1][:, -1]
-    return np.column_stack([judging[0], second * np.sign(second[abs(second).argmax()])])
+def _plane(vectors: Floats, readout: Floats) -> Floats:
+    """The view, of shape (d, 2). A little of the topics' axes parts concepts of equal affect."""
+    topics, directions = topical_part(vectors, readout), unit(readout.T).T
+    topics -= topics.mean(axis=0)
+    plane = _TOPIC_SHARE * np.linalg.eigh(topics.T @ topics)[1][:, -2:]
+    plane += directions[:, POLE_COLUMNS] @ np.column_stack([np.cos(_BEARINGS), np.sin(_BEARINGS)])
+    plane[:, 0] += _POLARITY_SHARE * directions[:, POLARITY]
+    return plane
 
 
 def _label(axes: "Axes", names: list[str], points: Floats) -> None:
