@@ -5,6 +5,7 @@ one swallow rows, and it cannot pad a short row, so any other block goes to the 
 `csv` module, which also knows the line of a fault.
 """
 
+import codecs
 import csv
 import io
 from contextlib import suppress
@@ -141,6 +142,8 @@ class _Parser:
         return block, quotes % 2 == 0 and (not more or self._regular_quotes(block) is not None)
 
     def _parse_fast(self, block: bytes, quoted: bool) -> pa.RecordBatch | None:
+        if block.startswith(codecs.BOM_UTF8):  # Arrow would drop it, though it is inside the file
+            return None
         keys = [str(i) for i in range(len(self.schema))]
         with suppress(pa.ArrowInvalid):
             table = pyarrow.csv.read_csv(
