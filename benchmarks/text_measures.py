@@ -9,8 +9,6 @@ from sklearn.metrics import f1_score
 SIGNS = {"positive": 1, "negative": -1, "1": 1, "0": -1}
 UCI = ("uci_yelp", "uci_amazon", "uci_imdb")
 SIX_EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
-# The emoticons by which the tweets were collected, and so labelled.
-EMOTICON = re.compile(r"[>}]?[:;=8xX][-o^'c]?\s?[()\[\]{}<>DdPpLS3/\\|@*]+(?![a-z])|<3|[()]{2,}")
 
 
 def by_text(rows, column):
@@ -31,14 +29,19 @@ def polarity_set(read_eval, name):
     return [text for text, _ in pairs], np.array([sign for _, sign in pairs])
 
 
-def nltk_set(corpora, name):
-    """Whole film reviews, or tweets without their emoticons, and their signs."""
+def nltk_set(name):
+    """Whole film reviews, or tweets without the emoticons that label them, and their signs."""
+    from nltk import corpus as corpora
+    from nltk.sentiment.util import HAPPY, SAD
+
     corpus = getattr(corpora, name)
     if name == "movie_reviews":
         sides = [[corpus.raw(file) for file in corpus.fileids(side)] for side in ("pos", "neg")]
     else:
+        faces = "|".join(map(re.escape, sorted(HAPPY | SAD, key=len, reverse=True)))
+        emoticon = re.compile(rf"(?!://)(?:{faces})(?:(?<=[()])[()]*|(?!\w))")
         tweets = (corpus.strings(f"{side}_tweets.json") for side in ("positive", "negative"))
-        sides = [[EMOTICON.sub(" ", tweet) for tweet in side] for side in tweets]
+        sides = [[emoticon.sub(" ", tweet) for tweet in side] for side in tweets]
     return sides[0] + sides[1], np.repeat([1, -1], [len(side) for side in sides])
 
 

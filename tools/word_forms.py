@@ -118,7 +118,9 @@ def describe(word: str, readings: dict[str, Counter], synonyms: dict[Lemma, str]
     if form == Form.BASE and part == "adv":
         for ending, replacement in ("ly", ""), ("ily", "y"), ("ly", "le"), ("ally", ""):
             adjective = word.removesuffix(ending) + replacement
-            if word.endswith(ending) and (adjective, "adj", Form.BASE) in readings.get(adjective, ()):
+            if word.endswith(ending) and (adjective, "adj", Form.BASE) in readings.get(
+                adjective, ()
+            ):
                 base, form = adjective, Form.MANNER
                 break
     synonym = synonyms.get((word, part), "") if base == word else ""

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from affspace.text.analyzer import analyze as analyze
     from affspace.text.analyzer import polarity as polarity
     from affspace.text.results import Analysis as Analysis
+    from affspace.text.seeds import category_seeds as category_seeds
     from affspace.text.results import Batch as Batch
 
 _HOMES = {
@@ -44,6 +45,7 @@ _HOMES = {
     "Batch": "text.results",
     "analyze": "text.analyzer",
     "polarity": "text.analyzer",
+    "category_seeds": "text.seeds",
     "OntologyAttentionClassifier": "attention.classifier",
 }
 

@@ -27,6 +27,7 @@ include "_scanner_parts/vocabulary.pxi"
 include "_scanner_parts/phrases.pxi"
 include "_scanner_parts/rules.pxi"
 include "_scanner_parts/aspects.pxi"
+include "_scanner_parts/categories.pxi"
 include "_scanner_parts/reading.pxi"
 include "_scanner_parts/columns.pxi"
 
@@ -57,9 +58,9 @@ cdef void read_block(
         if texts[row].size < 0:
             out.polarity[row] = NAN
             continue
-        if detail >= EMOTIONS and m.n_categories:
-            reading.category_scores = out.category_scores + row * m.n_categories
-            reading.category_polarities = out.category_polarities + row * m.n_categories
+        if detail >= EMOTIONS and m.categories.count:
+            reading.categories.scores = out.category_scores + row * m.categories.count
+            reading.categories.polarities = out.category_polarities + row * m.categories.count
         n_aspects, n_concepts = aspects.count, concepts.count
         read_text(m, texts[row].data, texts[row].size, detail, &scratch, &reading)
         out.polarity[row] = reading.polarity
@@ -104,19 +105,23 @@ cdef class Scanner:
     cdef Model model
     cdef Vocabulary vocabulary
     cdef const float[:, ::1] memberships
+    cdef const float[::1] strongest
     cdef object concept_type, aspect_type
 
     def __cinit__(
         self, Vocabulary vocabulary not None, dict weights, const float[:, ::1] memberships,
         double band, levels, pole_signs, concept_type, aspect_type
     ):
-        if memberships.shape[0] != vocabulary.affect.shape[0]:
+        if memberships.shape[0] != vocabulary.affect.shape[0] + len(vocabulary.own_names):
             raise ValueError("expected one row of memberships for each concept")
         self.vocabulary, self.memberships = vocabulary, memberships
         self.concept_type, self.aspect_type = concept_type, aspect_type
         self.model.table, self.model.affect = &vocabulary.table, &vocabulary.affect[0, 0]
-        self.model.n_concepts, self.model.n_categories = memberships.shape[0], memberships.shape[1]
-        self.model.memberships = &memberships[0, 0] if memberships.shape[1] else NULL
+        if memberships.shape[1]:
+            self.strongest = np.max(memberships, axis=1)
+            self.model.categories = Categories(
+                &memberships[0, 0], &self.strongest[0], memberships.shape[1]
+            )
         self.model.weights, self.model.band = weights, band
         self.model.levels, self.model.pole_signs = levels, pole_signs
 
@@ -130,15 +135,16 @@ cdef class Scanner:
         cdef Scratch scratch
         cdef Reading reading
         cdef Spans aspects = Spans(NULL, 0, 0, False), concepts = Spans(NULL, 0, 0, False)
-        cdef int k = self.model.n_categories
+        cdef int k = self.model.categories.count
         cdef list owners = []
         view_string(string, &text, owners)
         reading.aspects, reading.concepts = &aspects, &concepts
-        reading.category_scores = <float*>calloc(2 * k + 1, sizeof(float))
+        cdef CategorySums sums = CategorySums(<float*>calloc(2 * k + 1, sizeof(float)), NULL)
         try:
-            if not reading.category_scores:
+            if not sums.scores:
                 raise MemoryError
-            reading.category_polarities = reading.category_scores + k
+            sums.polarities = sums.scores + k
+            reading.categories = sums
             with nogil:
                 read_text(&self.model, text.data, text.size, CONCEPTS, &scratch, &reading)
             if aspects.failed or concepts.failed:
@@ -149,10 +155,10 @@ cdef class Scanner:
                 is_mixed(&self.model, &reading), reading.poles,
                 self.list_concepts(string, text, &concepts),
                 self.list_aspects(string, text, &aspects),
-                [(reading.category_scores[c], reading.category_polarities[c]) for c in range(k)],
+                [(sums.scores[c], sums.polarities[c]) for c in range(k)],
             )
         finally:
-            free(reading.category_scores)
+            free(sums.scores)
             free(aspects.items)
             free(concepts.items)
 
@@ -206,7 +212,7 @@ cdef class Scanner:
         self, Chunk chunk not None, Detail detail, n_threads, dict aspect_codes, dict concept_codes
     ):
         """Read a chunk into arrays, by name. New aspects and concepts get the next free codes."""
-        cdef Py_ssize_t n = chunk.count, k = self.model.n_categories
+        cdef Py_ssize_t n = chunk.count, k = self.model.categories.count
         cdef int threads = thread_count(n_threads, min(n, chunk.size // BYTES_A_THREAD))
         cdef int block, blocks = BLOCKS if threads > 1 else 1
         cdef Spans found[2 * BLOCKS]  # each block's aspects, then each block's concepts
@@ -272,7 +278,7 @@ cdef class Scanner:
         cdef double[::1] values = np.empty(total)
         # Most spans are named by their concept alone, so remember its code (plus one).
         cdef int32_t[::1] known = np.zeros(
-            self.model.n_concepts + len(self.vocabulary.own_names), np.int32
+            self.vocabulary.affect.shape[0] + len(self.vocabulary.own_names), np.int32
         )
         for block in range(blocks):
             span = found[block].items

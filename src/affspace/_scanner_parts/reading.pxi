@@ -14,8 +14,7 @@ cdef struct Model:
     Table* table
     Weights weights
     const float* affect
-    const float* memberships  # concepts x categories
-    int32_t n_concepts, n_categories
+    Categories categories
     double band
     float levels[3]
     int pole_signs[N_POLES]
@@ -37,8 +36,7 @@ cdef struct Spans:
 cdef struct Reading:
     double polarity, positive, negative
     float poles[N_POLES]
-    float* category_scores
-    float* category_polarities
+    CategorySums categories
     Spans* aspects
     Spans* concepts
 
@@ -109,44 +107,6 @@ cdef void add_aspects(const Model* m, const Scratch* scratch, Spans* aspects) no
         span.concept = word.concept if word.form == BASE else -1
 
 
-cdef void add_categories(const Model* m, const Scratch* scratch, Reading* out) noexcept nogil:
-    cdef const Sentence* s = &scratch.sentence
-    cdef const float* row
-    cdef Match match
-    cdef float polarity
-    cdef int first, done = 0, category
-    for first in range(s.count):
-        if first < done:
-            continue
-        match = longest_phrase(m.table, s, first, True)
-        if not match.entry or match.last - first >= match.words + 1:
-            match = Match(s.tokens[first].entry, first, 1, 1)
-        row = category_row(m, match.entry)
-        if not row and match.last > first:
-            match = Match(s.tokens[first].entry, first, 1, 1)
-            row = category_row(m, match.entry)
-        if not row:
-            continue
-        done = match.last + 1
-        polarity = polarity_near(&m.weights, &scratch.opinions, &scratch.layout, first, match.last)
-        for category in range(m.n_categories):
-            out.category_scores[category] += row[category]
-            out.category_polarities[category] += row[category] * polarity
-
-
-cdef inline const float* category_row(const Model* m, const Entry* entry) noexcept nogil:
-    """The memberships of a word or of its lemma, or NULL if it belongs to no category."""
-    cdef const float* row
-    for _ in range(2):
-        if 0 <= entry.concept < m.n_concepts:
-            row = m.memberships + <Py_ssize_t>entry.concept * m.n_categories
-            for category in range(m.n_categories):
-                if row[category]:
-                    return row
-        entry = m.table.entries + entry.source
-    return NULL
-
-
 cdef void add_concepts(
     const Model* m, const Scratch* scratch, double factor, int clauses, Spans* concepts
 ) noexcept nogil:
@@ -206,7 +166,7 @@ cdef void read_text(
     cdef float asked = 0, emotion = 0
     cdef int32_t at = 0, clauses = 0
     cdef Py_ssize_t index, first_concept = out.concepts.count
-    cdef bint categorised = detail >= EMOTIONS and m.n_categories
+    cdef bint categorised = detail >= EMOTIONS and m.categories.count
     out.positive = out.negative = 0
     memset(out.poles, 0, sizeof(out.poles))
     open_text(s, text, size)
@@ -236,7 +196,7 @@ cdef void read_text(
         if s.count and (detail >= ASPECTS or categorised):
             lay_out(m.table, w, s, found, &scratch.layout)
             if categorised:
-                add_categories(m, scratch, out)
+                add_categories(m.table, w, &m.categories, s, found, &scratch.layout, out.categories)
             if detail >= ASPECTS:
                 add_aspects(m, scratch, out.aspects)
             if detail == CONCEPTS:
@@ -252,20 +212,7 @@ cdef void read_text(
         for index in range(N_POLES):
             out.poles[index] /= emotion
     if categorised:
-        settle_categories(m, out)
-
-
-cdef void settle_categories(const Model* m, Reading* out) noexcept nogil:
-    """Turn sums into means, and drop the categories that are faint beside the best."""
-    cdef float best = 0
-    cdef int category
-    for category in range(m.n_categories):
-        best = max(best, out.category_scores[category])
-    for category in range(m.n_categories):
-        if out.category_scores[category] and out.category_scores[category] >= min(best, 0.6):
-            out.category_polarities[category] /= out.category_scores[category]
-        else:
-            out.category_scores[category] = out.category_polarities[category] = 0
+        settle_categories(&m.categories, out.categories)
 
 
 cdef inline int label_of(const Model* m, const Reading* reading) noexcept nogil:

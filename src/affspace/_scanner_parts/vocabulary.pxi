@@ -34,7 +34,7 @@ cdef class Vocabulary:
     cdef bytes names
     cdef int32_t[::1] name_starts
     cdef uint8_t[::1] is_phrase
-    cdef list own_names
+    cdef readonly list own_names  # of the concepts past the space's
 
     def __cinit__(self, bytes names, const float[:, ::1] affect):
         if affect.shape[1] != N_AFFECT or names.count(b"\n") + 1 != affect.shape[0]:
@@ -167,13 +167,7 @@ cdef class Vocabulary:
         cdef Entry* entry
         cdef int32_t index
         for name, opinion in lexicon.items():
-            spelling = name.encode("utf-8", "surrogatepass")
-            index = self.add_name(spelling, len(spelling), True)
-            if not index:
-                raise ValueError(
-                    f"the lexicon entry {name!r} is not a word, an emoji, or a phrase of at most "
-                    f"{LONGEST_NAME} bytes inside one sentence"
-                )
+            index = self.add_own(name, "lexicon entry", True)
             entry = self.table.entries + index
             entry.concept, entry.opinion = self.affect.shape[0] + len(self.own_names), opinion
             entry.role = PLAIN
@@ -183,6 +177,25 @@ cdef class Vocabulary:
             entry = self.table.entries + index
             if self.table.entries[entry.source].traits & OWN and not entry.traits & OWN:
                 self.inherit(index)
+
+    def add_seed(self, str name):
+        """Return the concept of a category's seed. A new one changes no text's polarity."""
+        cdef int32_t index = self.add_own(name, "seed", False)
+        cdef Entry* entry = self.table.entries + index
+        if entry.concept < 0:
+            entry.concept = self.affect.shape[0] + len(self.own_names)
+            self.own_names.append(name)
+        return entry.concept
+
+    cdef int32_t add_own(self, str name, str kind, bint scored) except -1:
+        spelling = name.encode("utf-8", "surrogatepass")
+        cdef int32_t index = self.add_name(spelling, len(spelling), True, scored)
+        if not index:
+            raise ValueError(
+                f"the {kind} {name[:80]!r} is not a word, an emoji, or a phrase of at most "
+                f"{LONGEST_NAME} bytes inside one sentence"
+            )
+        return index
 
     cdef void inherit(self, int32_t index) noexcept:
         cdef Entry* entry = self.table.entries + index
@@ -249,8 +262,10 @@ cdef class Vocabulary:
         open_text(&self.name, name, size)
         return read_sentence(&self.table, &self.name, 0, True) >= size and self.name.count > 0
 
-    cdef int32_t add_name(self, const uint8_t* name, int32_t size, bint required) except -1:
-        """The entry for a word or emoticon; if `required`, also for a phrase, which is scored."""
+    cdef int32_t add_name(
+        self, const uint8_t* name, int32_t size, bint required, bint scored=True
+    ) except -1:
+        """The entry for a word or emoticon; if `required`, also for a phrase."""
         cdef int32_t index
         if is_face(name, size):
             index = self.word(name[:size].lower())
@@ -260,7 +275,7 @@ cdef class Vocabulary:
         if not self.read_name(name, size):
             return MISSING
         if self.name.count > 1:
-            return self.add_path(True, True) if required else MISSING
+            return self.add_path(scored, True) if required else MISSING
         cdef const Token* token = self.name.tokens
         if not required and (token.end - token.start < size or self.name.marks[0]):
             return MISSING
@@ -298,7 +313,8 @@ cdef class Vocabulary:
         if not required and (entry.concept >= 0 or was_scored):
             if scored < was_scored or scored == was_scored and shape >= entry.shape:
                 return MISSING
-        entry.shape = shape
+        if scored or not was_scored:
+            entry.shape = shape
         entry.traits |= SCORED if scored else 0
         return index
 

@@ -15,8 +15,9 @@ from affspace._threads import thread_count
 from affspace.knowledge.names import normalize
 from affspace.space import hourglass
 from affspace.space.model import AffectiveSpace
-from affspace.text.categories import Categories, memberships, read_categories
+from affspace.text.categories import Categories, read_categories
 from affspace.text.grammar import load_grammar
+from affspace.text.isacore import memberships
 from affspace.text.results import LABELS, Analysis, Aspect, Batch, Category, Concept, Spans
 
 Lexicon = Mapping[str, float] | str | os.PathLike[str]

@@ -1,15 +1,9 @@
-"""Categories of aspects (the paper's IsaCore): from a few seeds to a weight for every concept."""
+"""Read the categories that users name, and their seeds."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
 
-import numpy as np
-from numpy.typing import NDArray
-
-from affspace._scanner import Vocabulary
 from affspace.knowledge.names import normalize
-from affspace.space.model import AffectiveSpace
 from affspace.text.grammar import read_sections
 
 Categories = str | os.PathLike[str] | Mapping[str, Iterable[str]]
@@ -68,12 +62,3 @@ def read_categories(categories: Categories) -> dict[str, list[str]]:
             raise ValueError(f"a category is a name and a list of strings, not {name!r}: {given!r}")
         result[name] = list(dict.fromkeys(map(normalize, seeds)))
     return result
-
-
-def memberships(
-    space: AffectiveSpace, vocabulary: Vocabulary, categories: Mapping[str, list[str]]
-) -> NDArray[np.float32]:
-    """Return how far each concept belongs to each category, shape (n_concepts, n_categories)."""
-    if not categories:
-        return np.zeros((len(space), 0), np.float32)
-    return np.ascontiguousarray(space.associate(categories), np.float32)
