@@ -52,9 +52,9 @@ cdef bint is_aspect(
 ) noexcept nogil:
     """Whether a word names something that is judged, and is not itself the judgement."""
     cdef const Entry* word = s.tokens[at].entry
-    if table.entries[word.lemma].traits & VAGUE or s.marks[at] & POSSESSOR or not is_noun(s, at):
+    if (word.traits | table.entries[word.lemma].traits) & VAGUE or s.marks[at] & POSSESSOR:
         return False
-    if s.tokens[at].end - s.tokens[at].start < 2:
+    if s.tokens[at].end - s.tokens[at].start < 2 or not is_noun(s, at):
         return False
     if not cover or fabsf(cover.valence) < 1.5 * w.clear or scales_of(table, word):
         return True

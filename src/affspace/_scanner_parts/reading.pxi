@@ -60,6 +60,10 @@ cdef Span* add_span(Spans* spans, const Sentence* s, int first, int last) noexce
     return items
 
 
+cdef inline const float* poles_of(const Model* m, const Entry* entry) noexcept nogil:
+    return m.affect + <Py_ssize_t>entry.concept * N_AFFECT + FIRST_POLE_COLUMN
+
+
 cdef inline float add_emotions(const Model* m, const Opinions* found, float* total) noexcept nogil:
     """Add each opinion's poles, weighted by its strongest, and return the sum of the weights."""
     cdef float poles[N_POLES]
@@ -70,12 +74,16 @@ cdef inline float add_emotions(const Model* m, const Opinions* found, float* tot
     for index in range(found.count):
         o = found.items + index
         if o.felt and o.entry.traits & EMOTIVE:
-            own = m.affect + <Py_ssize_t>o.entry.concept * N_AFFECT + FIRST_POLE_COLUMN
+            own = poles_of(m, o.entry)
             for pole in range(N_POLES):
                 poles[pole] = min(own[pole] * o.intensity, <float>1)
-        elif fabsf(o.value) >= m.weights.clear:  # all that is known is pleasure or displeasure
+        elif fabsf(o.value) >= m.weights.clear:
+            # Praise is mild joy, and a complaint annoyance, unless it is that joy is missing.
+            pole = JOY if o.value > 0 else ANGER
+            if pole == ANGER and o.entry.traits & EMOTIVE and o.negated:
+                pole = SADNESS if poles_of(m, o.entry)[JOY] >= m.levels[1] else ANGER
             memset(poles, 0, sizeof(poles))
-            poles[JOY if o.value > 0 else SADNESS] = min(0.2 + 0.1 * fabsf(o.value), 0.35)
+            poles[pole] = min(0.2 + 0.1 * fabsf(o.value), 0.35)
         else:
             continue
         weight = strongest(poles)

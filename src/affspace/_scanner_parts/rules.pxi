@@ -57,6 +57,24 @@ cdef inline bint is_quality(const Entry* word) noexcept nogil:
     )
 
 
+cdef inline bint follows_modifier(const Sentence* s, int at) noexcept nogil:
+    """Whether a verb is here a noun: "my needs", "best wishes"."""
+    cdef const Entry* before = word_at(s, at - 1)
+    return (
+        before.traits & (ARTICLE | POSSESSIVE) or before.tag == ADJECTIVE
+        or at > 0 and s.marks[at - 1] & POSSESSOR
+    )
+
+
+cdef inline bint is_request(const Sentence* s) noexcept nogil:
+    """Whether a sentence only names what there should be: "Better signs", "more staff"."""
+    cdef const Entry* first = word_at(s, 0)
+    return (
+        (first.traits & COMPARING or first.form == COMPARATIVE and first.tag == ADJECTIVE)
+        and word_at(s, 1).tag <= ADJECTIVE and not s.traits & (COPULA | SUBJECT | STATEMENT)
+    )
+
+
 cdef bint means_otherwise(const Sentence* s, const Entry* entry, int at) noexcept nogil:
     """Whether a word is here a name, or another part of speech than the one with its opinion."""
     cdef const Entry* before = word_at(s, at - 1)
@@ -128,8 +146,9 @@ cdef bint escapes_negation(const Sentence* s, const Scope* scope, int first) noe
     # "People who don't signal annoy me": the negation belongs to the first verb.
     word = s.tokens[first].entry
     return (
-        word.tag == VERB and word.form != GERUND and word_at(s, first - 1).tag == VERB
-        and first - 1 > scope.negator and not word_at(s, first - 1).traits & LIGHT
+        word.tag == VERB and word.form != GERUND and first - 1 > scope.negator
+        and word_at(s, first - 1).traits & (CAN_VERB | LIGHT) == CAN_VERB
+        and word_at(s, scope.negator - 1).tag == AUXILIARY and word_at(s, first - 1).tag <= VERB
     )
 
 
@@ -216,6 +235,8 @@ cdef inline void weigh(
                 o.negated = o.felt = False
     elif entry.tag == SYMBOL or entry.tag == INTERJECTION:
         return
+    elif token.entry.role == WISH and word_at(s, o.last).tag > ADVERB:  # "wish it had"
+        scope.wish_end = o.last + NEGATION_REACH
     elif first <= scope.negation_end:
         negate(w, s, scope, found, o)
     elif first <= scope.wish_end:
@@ -276,7 +297,9 @@ cdef void apply_role(
             if first <= scope.wish_end:  # "wish it wasn't so loud" says that it is
                 scope.negation_end = scope.wish_end = scope.bare = -1
     elif role == WISH:
-        if first > scope.negation_end and not word_at(s, first - 1).traits & COPULA:
+        if first > scope.negation_end and not (
+            word_at(s, first - 1).traits & COPULA or first == last and follows_modifier(s, first)
+        ):
             scope.wish_end = last + NEGATION_REACH
             add_cue(scope, found, match, first)
     elif role == CONDITION or role == CONCESSION:
@@ -321,6 +344,10 @@ cdef inline bint modifies(
     elif entry.role == RELIEF:
         if first > scope.negation_end and first > scope.wish_end:
             scope.negator, scope.negation_end, scope.only_bad = first, match.last + 4, True
+    elif entry.role == REQUEST:
+        if first == 0 and scope.wish_end >= 0:
+            add_cue(scope, found, match, first)
+        return True
     elif entry.role == FREE:
         if before and before.last == first - 1 and before.value < 0 and before.entry.tag == NOUN:
             before.value *= -1
@@ -335,10 +362,15 @@ cdef inline Match concept_at(
     """The scored phrase that starts at a token, or else its word."""
     cdef const Entry* word = s.tokens[first].entry
     cdef Match match = Match(NULL, first, 1, 1)
+    cdef int at
     if may_start_phrase:
         match = longest_phrase(table, s, first, False)
     if word.role == NEGATOR and not match.entry:
         match = negated_phrase(table, s, first)
+    if word.role == NEGATOR and match.last - first >= match.words:  # "never felt so welcome"
+        for at in range(first + 1, match.last):
+            if word.traits & s.tokens[at].entry.traits & EXTREME:
+                match.entry = NULL
     if s.traits & OWN and match.entry and not match.entry.traits & OWN:
         for at in range(first, match.last + 1):  # a user's word or phrase wins over ours
             if s.tokens[at].entry.traits & OWN or at > first and starts_own_phrase(table, s, at):
@@ -390,6 +422,8 @@ cdef inline void find_opinions(
         )
         following = word.lemma
         solid = solid if word.traits & GAP else following
+    if is_request(s):
+        scope.wish_end = NEGATION_REACH
     found.count = 0
     while n_starts:
         n_starts -= 1

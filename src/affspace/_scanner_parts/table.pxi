@@ -13,7 +13,7 @@ cpdef enum Form:
     COMPARATIVE, SUPERLATIVE, MANNER  # derived words, which only share its affect
 
 cpdef enum Role:  # what a word does to the opinions near it; grammar.txt explains each
-    PLAIN, SCALE, VERB_ONLY, ADJECTIVE_ONLY, ANSWER, DEGREE, EXCESS, RELIEF, FREE
+    PLAIN, SCALE, VERB_ONLY, ADJECTIVE_ONLY, ANSWER, DEGREE, EXCESS, RELIEF, FREE, REQUEST
     NEUTRAL, NEGATOR, LACK, WISH, CONDITION, CONCESSION, CONTRAST, ADDITION
     AND, OR, SUBORDINATOR, PAUSE
 
@@ -46,6 +46,8 @@ cpdef enum Trait:  # bits; grammar.txt explains those that it sets
     OWN = 1 << 25  # from the user's lexicon
     POSSESSIVE = 1 << 26
     PEERLESS = 1 << 27
+    COMPARING = 1 << 28
+    STATEMENT = 1 << 29
 
 cdef enum:
     MISSING = 0  # the entry of every unknown word

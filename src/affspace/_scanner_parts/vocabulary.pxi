@@ -204,6 +204,8 @@ cdef class Vocabulary:
             return
         entry.concept, entry.opinion = source.concept, source.opinion
         entry.traits = entry.traits & ~EMOTIVE | source.traits & (OWN | EMOTIVE)
+        if source.role == ADJECTIVE_ONLY and entry.form <= PLURAL:  # "patients", "means"
+            entry.opinion, entry.traits = 0, entry.traits & ~EMOTIVE
         if entry.opinion or entry.traits & EMOTIVE:
             entry.traits |= ACTIVE
         if source.traits & OWN:
@@ -229,20 +231,21 @@ cdef class Vocabulary:
             return 0
         cdef float words = 0, emotion = strongest(&self.affect[row, FIRST_POLE_COLUMN])
         cdef float opinion = self.affect[row, OPINION_COLUMN]
-        cdef bint ruled = False, open_negation = False, has_content = False
+        cdef bint ruled = False, open_negation = False, has_content = False, has_word = False
         cdef const Entry* entry
         for position in range(self.name.count):
             entry = self.name.tokens[position].entry
             words += entry.opinion
             ruled |= entry.role != PLAIN
-            has_content |= entry.tag <= ADVERB or entry.tag >= INTERJECTION
+            has_content |= entry.tag <= ADVERB or entry.tag in (INTERJECTION, NUMBER, SYMBOL)
+            has_word |= entry.tag != PUNCTUATION
             open_negation = entry.role == NEGATOR or open_negation and (
                 entry.tag == AUXILIARY or entry.traits & GAP and entry.tag == ADVERB
             )
             if entry.traits & EMOTIVE:
                 emotion = 0
         # "Have-not" and "with-it" are words, but far more often they are grammar.
-        if open_negation or not has_content and memchr(name, c"-", size):
+        if open_negation or not has_word or not has_content and memchr(name, c"-", size):
             return 0
         # A phrase with no opinion of its own must not hide a negator or the like from the rules.
         cdef bint scored = emotion >= 2 * FAINTEST_POLE or (

@@ -57,7 +57,7 @@ def category_seeds(
     seeds = {}
     for label, own in weights.items():
         others = [other for other in weights.values() if other is not own]
-        marks = [c for c, w in own.items() if all(w >= _LEAD * o.get(c, 0) for o in others)]
+        marks = [c for c, w in own.items() if w and all(w >= _LEAD * o.get(c, 0) for o in others)]
         if not marks:
             raise ValueError(f"no concept sets the texts labelled {label!r} apart from the others")
         seeds[str(label)] = marks[:k]
