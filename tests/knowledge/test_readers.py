@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from affspace import AffectNet
+from affspace.knowledge import edgelist
 
 FACTS = {("dog", "IsA", "pet"): 1.5, ("birthday party", "Causes", "joy"): 1.0}
 
@@ -36,6 +37,7 @@ def test_edge_lists_as_people_save_them(write, assertions, content):
         ("dog,pet,2\n", {("dog", "RelatedTo", "pet"): 2}),
         ("start,Antonym,end\n", {("start", "Antonym", "end"): 1}),
         ("dog,IsA,cat,-2\n", {("dog", "NotIsA", "cat"): 2}),
+        ("dog,cafe\u0301,cat\n", {("dog", "Café", "cat"): 1}),
         ("dog,barks at,cat\n", {("dog", "BarksAt", "cat"): 1}),
     ],
 )
@@ -68,6 +70,41 @@ def test_bad_edge_lists_name_the_file_line_and_cause(write, content, message):
         AffectNet.read(write(content))
 
 
+@pytest.mark.parametrize(
+    "odd_row",
+    [
+        "",
+        "x,IsA,y",
+        ' X_1 ,is a,"y, ""z""",',
+        'x,IsA, "y",-2',
+        'x,IsA,"y\nz",1',
+        "# a, comment, with, commas",
+        ",,,",
+        "head,relation,tail,weight",
+    ],
+)
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_long_edge_list_reads_as_a_short_one_does(write, assertions, monkeypatch, odd_row, pack):
+    rows = [f"a{i % 7},Causes,b{i % 5},{i / 4}" for i in range(40)]
+    text = "\r\n".join(
+        ["\ufeffFacts", "", "head,relation,tail,weight", *rows, odd_row, "c,IsA,d,1"]
+    )
+    path = write(pack(text.encode()))
+    expected = assertions(AffectNet.read(path))
+    monkeypatch.setattr(edgelist, "_SAMPLE_ROWS", 30)
+    if not odd_row:
+        monkeypatch.delattr(edgelist, "collect")  # a regular file is read by columns
+    assert assertions(AffectNet.read(path)) == expected
+
+
+@pytest.mark.parametrize(
+    "row", [b"a,IsA,_,1", b"a,IsA,b,x", b'a,IsA,b,"1', b"\xe9,IsA,b,1", b"a,b"]
+)
+def test_a_fault_deep_in_a_long_edge_list_names_its_line(write, row):
+    with pytest.raises(ValueError, match="line 6001: "):
+        AffectNet.read(write(b"dog,IsA,pet,1\n" * 6000 + row + b"\ncat,IsA,pet,1"))
+
+
 def dump_line(relation, start, end, details='{"dataset": "/d/x", "weight": 2.0}'):
     return f"/a/[/r/{relation}/,{start}/,{end}/]\t/r/{relation}\t{start}\t{end}\t{details}\n"
 
@@ -85,7 +122,7 @@ def test_the_dump_keeps_english_terms_without_their_senses(write, assertions):
 
 
 def test_other_languages_in_the_dump_take_no_memory(write):
-    foreign = "".join(dump_line("IsA", f"/c/fr/a{i}", "/c/fr/b") for i in range(30_000))
+    foreign = "".join(dump_line("IsA", f"/c/fr/a{i}", "/c/fr/b") for i in range(200_000))
     path = write(foreign + dump_line("IsA", "/c/en/dog", "/c/en/pet"))
     tracemalloc.start()
     AffectNet.read(path)
@@ -96,8 +133,8 @@ def test_other_languages_in_the_dump_take_no_memory(write):
 
 @pytest.mark.parametrize("line", ["/a/[cut short\n", dump_line("IsA", "/c/en/a", "/c/en/b", "{")])
 def test_a_damaged_dump_names_the_line(write, line):
-    with pytest.raises(ValueError, match="line 2"):
-        AffectNet.read(write(dump_line("IsA", "/c/en/dog", "/c/en/pet") + line))
+    with pytest.raises(ValueError, match="line 20001: "):
+        AffectNet.read(write(dump_line("IsA", "/c/en/dog", "/c/en/pet") * 20_000 + line))
 
 
 def owl(doctype="", text="wrong food"):

@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from affspace.knowledge.names import normalize
+from affspace.knowledge.names import normalize, normalize_all
 from affspace.knowledge.rows import MAX_LINE_LENGTH, read_ratings, read_rows
 
 
@@ -18,6 +18,8 @@ from affspace.knowledge.rows import MAX_LINE_LENGTH, read_ratings, read_rows
 )
 def test_spellings_of_a_name_agree(written, name):
     assert normalize(written) == name
+    for other in ("", " _", "a|b", "ΟΔΟΣ", "\u0301\n"):
+        assert normalize_all([other, written, other]) == [normalize(other), name, normalize(other)]
 
 
 def test_line_numbers_count_skipped_and_quoted_lines(write):
@@ -37,6 +39,8 @@ def test_a_stray_quote_in_a_tsv_swallows_nothing(write):
         "Good\t+.5\n;)\t\u22121\n",
         '\ufeffsep=;\r\nword;score\r\ngood;0,5\r\n";)";-1\r\n',
         "My lexicon\n\nword,score\n-,-\ngood,0.5\nword,score\n;),-1",
+        "word,score (-1.0 to 1.0)\ngood,0.5\n;),-1\n",
+        "Source,our survey\n\nword,score\ngood,0.5\n;),-1\n",
         "score,word\n0.5,good\n-1,;)\n",
         ",word,score,note\n0,good,0.5,checked\n1,;),-1,\n",
         "good,0.5\rgood,0.5\r;),-1\r",
@@ -59,6 +63,9 @@ def test_ratings_keep_their_header_lines_and_gaps(write):
     [
         ("", "line 1: found no row"),
         ("good,1\nbad,low\n", "line 2: expected a finite number, found 'low'"),
+        ("word,score\nnice,high\ngood,1\n", "line 2: expected a finite number, found 'high'"),
+        ("word,score\nnice,\ngood,1\n", "line 2: 'nice' has no rating"),
+        ("nice,#DIV/0!\ngood,1\nbad,0\n", "line 1: expected a finite number"),
         ("good,1\nbad,nan\n", "line 2: expected a finite number"),
         ("good,1\nbad\n", "line 2: 'bad' has no rating"),
         ("good,1\nbad,-0,5\n", "line 2: expected 2 cells, found 3"),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from affspace.knowledge.edges import coder
-from affspace.knowledge.names import normalize
+from affspace.knowledge.names import normalize_all
 
 Indices = NDArray[np.intp]
 
@@ -92,6 +92,6 @@ def tokenize(texts: Sequence[str]) -> Tokens:
 
     spellings, words = coder(), coder()
     written = np.fromiter(map(spellings.__getitem__, pieces[1::2]), np.intp, len(start))
-    code = np.array([words[normalize(spelling)] for spelling in spellings], np.intp)[written]
+    code = np.array([words[word] for word in normalize_all(list(spellings))], np.intp)[written]
     is_word = np.array([word[0].isalnum() for word in words], bool)
     return Tokens(list(words), is_word, code, text, start - origins[text], end - origins[text])

@@ -1,6 +1,6 @@
 """Word vectors: read from GloVe or word2vec text or a mapping, with cached nearest words."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice
@@ -11,7 +11,7 @@ from scipy import sparse
 
 from affspace.attention.progress import Report
 from affspace.attention.tokens import Indices
-from affspace.knowledge.names import normalize
+from affspace.knowledge.names import normalize_all
 from affspace.knowledge.rows import StrPath, decode_lines, is_number, line_error, open_bytes, quote
 from affspace.space.affect import unit
 from affspace.space.model import AffectiveSpace
@@ -122,33 +122,41 @@ def read_vectors(path: StrPath) -> WordVectors:
     return _distinct(words, np.concatenate(blocks))
 
 
-def _distinct(spellings: Iterable[str], matrix: NDArray) -> WordVectors:
+def _distinct(spellings: list[str], matrix: NDArray) -> WordVectors:
     """Keep each word's first spelling, since vector files list the commonest first."""
     rows: dict[str, int] = {}
-    for row, spelling in enumerate(spellings):
-        rows.setdefault(normalize(spelling), row)
+    for row, word in enumerate(normalize_all(spellings)):
+        rows.setdefault(word, row)
     return WordVectors(list(rows), np.asarray(matrix[list(rows.values())], np.float32))
 
 
 def _parse_block(
     block: list[tuple[int, str]], width: int, path: StrPath
 ) -> tuple[list[str], NDArray]:
-    halves = [line.replace("\t", " ").partition(" ") for _, line in block]
-    try:
-        # NumPy skips an empty line, so a word without numbers is given a bad one.
-        numbers = [rest.strip() or "?" for _, _, rest in halves]
-        matrix = np.loadtxt(numbers, np.float32, comments=None, ndmin=2)
-        if matrix.shape == (len(block), width) and _first_bad_row(matrix) is None:
-            return [word for word, _, _ in halves], matrix
-    except ValueError:
-        pass
+    import pyarrow as pa
+    from pyarrow import csv
+
+    names = list(map(str, range(width + 1)))
+    with suppress(pa.ArrowInvalid):
+        table = csv.read_csv(
+            pa.py_buffer("\n".join(line.rstrip() for _, line in block).encode()),
+            csv.ReadOptions(column_names=names),
+            csv.ParseOptions(delimiter="\t" if "\t" in block[0][1] else " ", quote_char=False),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.float32()) | {"0": pa.string()}, null_values=[]
+            ),
+        )
+        numbers = table.remove_column(0).to_batches()
+        matrix = np.concatenate([batch.to_tensor().to_numpy() for batch in numbers])
+        if _first_bad_row(matrix) is None:
+            return table.column(0).to_pylist(), matrix
     words, rows = zip(*(_parse_line(*pair, width, path) for pair in block), strict=True)
     return list(words), np.array(rows, np.float32)
 
 
 def _parse_line(number: int, line: str, width: int, path: StrPath) -> tuple[str, NDArray]:
     """The slow way, for a line with a fault or with a space in its word, as GloVe 840B has."""
-    word, *fields = line.rsplit(None, width)
+    word, *fields = line.strip().rsplit(None, width)
     if len(fields) < width or any(map(is_number, word.split()[1:])):
         found = len(line.split()) - 1
         raise line_error(path, number, f"expected a word and {width} numbers, found {found}")

@@ -15,7 +15,7 @@ from affspace.knowledge.features import FeatureTable, recover_edges, tabulate
 from affspace.knowledge.names import normalize
 from affspace.knowledge.ontosenticnet import is_ontology, read_ontosenticnet
 from affspace.knowledge.relations import relation_name, strength
-from affspace.knowledge.rows import StrPath, decode_lines, open_bytes
+from affspace.knowledge.rows import StrPath, open_bytes
 from affspace.knowledge.wordnet import read_wordnet
 
 
@@ -173,8 +173,7 @@ def _read_source(path: StrPath) -> Edges:
         start = stream.peek(64).removeprefix(b"\xef\xbb\xbf").lstrip()
         if is_ontology(start):
             return read_ontosenticnet(stream, path)
-        read = read_conceptnet if is_conceptnet(start) else read_edge_list
-        edges = read(decode_lines(stream, path), path)
+        edges = (read_conceptnet if is_conceptnet(start) else read_edge_list)(stream, path)
     if not edges.weight.any():
         raise ValueError(f"{path}: no assertion has a nonzero weight")
     return edges

@@ -2,13 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO
+
+import numpy as np
 
 from affspace.knowledge.edges import Assertion, Edges, check_weight, collect
-from affspace.knowledge.rows import StrPath, line_error
+from affspace.knowledge.rows import MAX_LINE_LENGTH, StrPath, line_error
 
-_ENGLISH = "/c/en/"
-_LAST_WEIGHT = re.compile(r'"weight": ([\d.]+)\}\s*')
+_BLOCK_BYTES = 1 << 20
+# What follows the term, in /c/en/test/n/wikt/en_1, names one of its senses. The dump's keys are
+# sorted, so the weight is last, and the rest of the JSON need not be parsed.
+_ENGLISH = re.compile(
+    rb'\t/c/en/([^/\t]*)[^\t]*\t/c/en/([^/\t]*)[^\t]*\t(.*"weight": ([\d.]+)\}\r?$|.*)', re.M
+)
 
 
 def is_conceptnet(start: bytes) -> bool:
@@ -16,36 +24,53 @@ def is_conceptnet(start: bytes) -> bool:
     return start.startswith(b"/a/[")
 
 
-def read_conceptnet(lines: Iterable[str], path: StrPath) -> Edges:
+def read_conceptnet(stream: IO[bytes], path: StrPath) -> Edges:
     """Keep the assertions between two English terms. Other lines take no memory."""
-    edges = collect(_assertions(lines, path))
+    edges = collect(_assertions(stream, path))
     if not len(edges):
         raise ValueError(f"{path}: no assertion links two English terms")
     return edges
 
 
-def _assertions(lines: Iterable[str], path: StrPath) -> Iterator[Assertion]:
-    for number, line in enumerate(lines, 1):
-        try:
-            _, relation, start, end, details = line.split("\t")
-        except ValueError:
-            if line.isspace():
-                continue
-            cause = "expected the 5 tab-separated fields of a ConceptNet assertion"
-            raise line_error(path, number, cause) from None
-        if not (start.startswith(_ENGLISH) and end.startswith(_ENGLISH)):
-            continue
-        try:
-            weight = check_weight(_weight(details))
-        except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
-            raise line_error(path, number, "the last field is not JSON with a weight") from None
-        # What follows the term, in /c/en/test/n/wikt/en_1, names one of its senses.
-        head, tail = start.split("/", 4)[3], end.split("/", 4)[3]
-        if head != tail and head.strip("_") and tail.strip("_"):
-            yield head, relation, tail, weight
+def _assertions(stream: IO[bytes], path: StrPath) -> Iterator[Assertion]:
+    for number, block in _blocks(stream, path):
+        for match in _ENGLISH.finditer(block):
+            head, tail, details, last = match.groups()
+            at = match.start()
+            try:
+                weight = check_weight(float(last or json.loads(details)["weight"]))
+                relation = block[block.rfind(b"\t", 0, at) + 1 : at].decode()
+                if head != tail and head.strip(b"_") and tail.strip(b"_"):
+                    yield head.decode(), relation, tail.decode(), weight
+            except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+                cause = "expected UTF-8 terms, and JSON with a weight in the last field"
+                raise line_error(path, number + block.count(b"\n", 0, at), cause) from None
 
 
-def _weight(details: str) -> float:
-    # The dump's keys are sorted, so the weight is last, and the rest need not be parsed.
-    match = _LAST_WEIGHT.fullmatch(details, details.rfind('"weight"'))
-    return float(match[1] if match else json.loads(details)["weight"])
+def _blocks(stream: IO[bytes], path: StrPath) -> Iterator[tuple[int, bytes]]:
+    """Runs of whole lines, each with its first line's number, unzipped one run ahead."""
+
+    def read(number: int) -> tuple[bytes, int]:
+        block, rest = stream.read(_BLOCK_BYTES), stream.readline(MAX_LINE_LENGTH)
+        block += rest
+        return block, _count_lines(block, number, path)
+
+    number = 1
+    with ThreadPoolExecutor(1) as pool:
+        block, n_lines = read(number)
+        while block:
+            ahead = pool.submit(read, number + n_lines)
+            yield number, block
+            number += n_lines
+            block, n_lines = ahead.result()
+
+
+def _count_lines(block: bytes, first: int, path: StrPath) -> int:
+    """Count the lines, and check that they have five fields each."""
+    n_tabs, n_lines = (np.count_nonzero(np.frombuffer(block, np.uint8) == c) for c in b"\t\n")
+    if n_tabs != 4 * n_lines or not block.endswith(b"\n"):
+        for number, line in enumerate(block.split(b"\n"), first):
+            if line.strip() and line.count(b"\t") != 4:
+                cause = "expected the 5 tab-separated fields of a ConceptNet assertion"
+                raise line_error(path, number, cause)
+    return int(n_lines)

@@ -3,14 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, islice, repeat
+from typing import IO, NamedTuple
 
+import numpy as np
+
+from affspace.knowledge.columns import Column, read_columns
 from affspace.knowledge.edges import Assertion, Edges, check_weight, collect
 from affspace.knowledge.relations import is_known
 from affspace.knowledge.rows import (
     Row,
     StrPath,
+    decode_lines,
+    find_separator,
     is_number,
     line_error,
     parse_number,
@@ -40,10 +45,12 @@ class _Layout(NamedTuple):
     width: int
 
 
-def read_edge_list(lines: Iterator[str], path: StrPath) -> Edges:
-    """Read the lines of an edge list; docs/knowledge.md gives the rules."""
-    rows: Iterator[Row] = split_rows(lines, path)
+def read_edge_list(stream: IO[bytes], path: StrPath) -> Edges:
+    """Read an edge list; docs/knowledge.md gives the rules."""
+    lines, separator = find_separator(decode_lines(stream, path))
+    rows = split_rows(lines, separator, path)
     sample = list(islice(rows, _SAMPLE_ROWS))
+    is_long = len(sample) == _SAMPLE_ROWS
     if not sample:
         raise line_error(path, 1, "the file is empty")
     if all(len(cells) == 1 for _, cells in sample):
@@ -57,7 +64,9 @@ def read_edge_list(lines: Iterator[str], path: StrPath) -> Edges:
     else:
         header = []
         layout = _inferred_layout(sample, path)
-    return collect(_assertions(chain(sample, rows), layout, header, path))
+    columns = read_columns(path, separator, sample[0][0], layout.width) if is_long else None
+    edges = columns and _from_columns(columns, layout, header)
+    return edges or collect(_assertions(chain(sample, rows), layout, header, path))
 
 
 def _split_at_spaces(rows: Iterable[Row], path: StrPath) -> Iterator[Row]:
@@ -145,12 +154,34 @@ def _find_relation(rows: list[list[str]]) -> int | None:
     return fewest if variety[1] >= max(50, 10 * variety[fewest]) else None
 
 
+def _parse_weight(cell: str) -> float:
+    return check_weight(parse_number(cell)) if cell else 1.0
+
+
+def _from_columns(columns: list[Column], layout: _Layout, header: list[str]) -> Edges | None:
+    """The assertions, or None if some row is blank, faulty, or may be the header again."""
+    if header and all(name in column.cells for name, column in zip(header, columns, strict=True)):
+        return None
+    head, tail = columns[layout.head], columns[layout.tail]
+    same = np.zeros_like(head.codes)
+    kind = Column(["RelatedTo"], same) if layout.relation is None else columns[layout.relation]
+    weight = Column([""], same) if layout.weight is None else columns[layout.weight]
+    names = head.cells + tail.cells
+    if not all(map(str.strip, names + kind.cells, repeat("_ "))):
+        return None
+    try:
+        values = np.array(list(map(_parse_weight, weight.cells)), np.float32)[weight.codes]
+    except ValueError:
+        return None
+    return Edges(names, kind.cells, head.codes, kind.codes, tail.codes + len(head.cells), values)
+
+
 def _assertions(
     rows: Iterable[Row], layout: _Layout, header: list[str], path: StrPath
 ) -> Iterator[Assertion]:
     head, relation, tail, weight, width = layout
     needed = max(head, relation or 0, tail) + 1
-    parse_weight = lru_cache(4096)(lambda cell: check_weight(parse_number(cell)) if cell else 1.0)
+    parse_weight = lru_cache(4096)(_parse_weight)
     for line, cells in rows:
         if cells == header:
             continue

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from affspace.knowledge.names import normalize
+from affspace.knowledge.names import normalize_all
 from affspace.knowledge.relations import deny, relation_name
 
 Assertion = tuple[str, str, str, float]
@@ -80,19 +80,21 @@ def blend(sources: Sequence[Edges]) -> Edges:
     Names are normalised and sorted, and unused ones dropped. A negative weight becomes a
     denial ("NotIsA") of positive weight, and the weights of equal assertions add up.
     """
-    concept_codes, relation_codes = coder(), coder()
+    concepts: list[str] = []
+    relations: list[str] = []
     parts = []
     for source in sources:
-        concept = np.array([concept_codes[normalize(name)] for name in source.concepts], np.int32)
+        source = source if source.weight.all() else source.select(source.weight != 0)
         names = [relation_name(name) for name in source.relations]
-        codes = np.array([relation_codes[n] for n in names + [deny(n) for n in names]], np.int32)
-        source = source.select(source.weight != 0)
-        relation = codes[source.relation + len(names) * (source.weight < 0)]
-        parts.append((concept[source.head], relation, concept[source.tail], abs(source.weight)))
-    head, relation, tail, weight = map(np.concatenate, zip(*parts, strict=True))
+        relation = source.relation + len(relations) + len(names) * (source.weight < 0)
+        ends = (source.head + len(concepts), source.tail + len(concepts))
+        parts.append((*ends, relation, abs(source.weight)))
+        concepts += normalize_all(source.concepts)
+        relations += names + [deny(name) for name in names]
+    head, tail, relation, weight = map(np.concatenate, zip(*parts, strict=True))
     del parts
-    concepts, (head, tail) = _sort_names(list(concept_codes), head, tail)
-    relations, (relation,) = _sort_names(list(relation_codes), relation)
+    concepts, (head, tail) = _sort_names(concepts, head, tail)
+    relations, (relation,) = _sort_names(relations, relation)
 
     shape = (len(concepts), len(relations), len(concepts))
     if not len(weight):
@@ -106,11 +108,14 @@ def blend(sources: Sequence[Edges]) -> Edges:
 
 
 def _sort_names(names: list[str], *columns: NDArray) -> tuple[list[str], list[NDArray]]:
-    """The names that the columns use, sorted, and the columns in their new codes."""
+    """The distinct names that the columns use, sorted, and the columns in their new codes."""
     used = np.zeros(len(names), bool)
     for column in columns:
         used[column] = True
-    order = sorted(np.flatnonzero(used).tolist(), key=names.__getitem__)
+    order = np.array(sorted(np.flatnonzero(used).tolist(), key=names.__getitem__), np.intp)
+    ranked = np.array(names, object)[order]
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = ranked[1:] != ranked[:-1]
     rank = np.zeros(len(names), np.int32)
-    rank[order] = np.arange(len(order))
-    return [names[code] for code in order], [rank[column] for column in columns]
+    rank[order] = is_new.cumsum() - 1
+    return ranked[is_new].tolist(), [rank[column] for column in columns]

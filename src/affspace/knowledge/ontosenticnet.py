@@ -131,7 +131,7 @@ class _Parser:
             self._entries.append(Entry(self._name(attributes.get(_ABOUT, "")), [], []))
         elif self._depth > _MAX_DEPTH:
             raise self._error(f"elements nest more than {_MAX_DEPTH} deep")
-        elif self._depth == 3 and _RESOURCE in attributes:
+        elif _RESOURCE in attributes and self._depth == 3:
             if tag.endswith("semantics"):
                 links = self._entries[-1].semantics
             elif tag.endswith("primitiveURI"):

@@ -1,6 +1,7 @@
 """The relations of ConceptNet and WordNet: their spelling, and how far each carries meaning."""
 
 import re
+import unicodedata
 
 # How far a concept resembles one that it is related to, from -1 (opposite) to 1 (the same).
 STRENGTHS = {
@@ -73,7 +74,7 @@ _DENIAL = re.compile(r"Not(?=[A-Z])")
 
 def relation_name(written: str) -> str:
     """A relation in CamelCase: "is_a", "IS A" and "/r/IsA" are all "IsA"."""
-    words = _WORD.findall(written.removeprefix("/r/"))
+    words = _WORD.findall(unicodedata.normalize("NFKC", written).removeprefix("/r/"))
     name = "".join(w.capitalize() if w.isupper() else w[0].upper() + w[1:] for w in words)
     return _SPELLINGS.get(name.lower(), name or written.strip())
 

@@ -7,7 +7,7 @@ import math
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
@@ -19,11 +19,14 @@ StrPath = str | os.PathLike[str]
 Row = tuple[int, list[str]]
 
 MAX_LINE_LENGTH = 1 << 20
+GZIP_START = b"\x1f\x8b"
 _SAMPLE_LINES = 200
 # In order of preference: commas are also punctuation and decimal marks.
 _SEPARATORS = "\t;|,"
 _QUOTED = re.compile(r'"[^"]*"')
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+# What stands in place of a number, but never heads a column.
+_FAULTY = re.compile(r"n/?a|nan|null|none|-?inf|#.*[!?a]|\W*\d+(\W\d+)?\W*|\w+ \d\W\d+", re.I)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -41,7 +44,7 @@ def quote(cell: str) -> str:
 def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
     """Open a file, gzipped or not. The stream supports ``peek``."""
     with open(os.fspath(path), "rb") as file:
-        if not file.peek(2).startswith(b"\x1f\x8b"):
+        if not file.peek(2).startswith(GZIP_START):
             yield file
             return
         try:
@@ -76,14 +79,11 @@ def read_rows(path: StrPath) -> Iterator[Row]:
     comments (lines that start with "# ") are skipped.
     """
     with open_bytes(path) as stream:
-        yield from split_rows(decode_lines(stream, path), path)
+        yield from split_rows(*find_separator(decode_lines(stream, path)), path)
 
 
-def split_rows(lines: Iterator[str], path: StrPath) -> Iterator[Row]:
+def split_rows(lines: Iterator[str], separator: str, path: StrPath) -> Iterator[Row]:
     """`read_rows`, for the lines of a file that is already open."""
-    sample = list(islice(lines, _SAMPLE_LINES))
-    separator = _find_separator(sample)
-    lines = chain(sample, lines)
     number = 0
     for line in lines:
         number += 1
@@ -110,11 +110,14 @@ def split_rows(lines: Iterator[str], path: StrPath) -> Iterator[Row]:
             yield start, cells
 
 
-def _find_separator(sample: Iterable[str]) -> str:
+def find_separator(lines: Iterator[str]) -> tuple[Iterator[str], str]:
+    """The same lines, still unread, and the mark that separates their cells."""
+    sample = list(islice(lines, _SAMPLE_LINES))
     bare = [_QUOTED.sub("", line) for line in sample if not line.startswith("# ")]
     uses = {mark: sum(mark in line for line in bare) for mark in _SEPARATORS}
     most = max(uses.values())
-    return next((mark for mark in _SEPARATORS if 2 * uses[mark] > most), "\t")
+    separator = next((mark for mark in _SEPARATORS if 2 * uses[mark] > most), "\t")
+    return chain(sample, lines), separator
 
 
 def is_number(cell: str) -> bool:
@@ -168,10 +171,7 @@ def read_ratings(path: StrPath, *, limit: float = math.inf) -> Ratings:
     first = next((i for i, (_, cells) in enumerate(rows) if _is_rating(cells)), None)
     if first is None:
         raise line_error(path, rows[-1][0] if rows else 1, "found no row of a name and a number")
-    above = [cells for _, cells in rows[:first]]
-    # Among a title, the header and a row of units, the header has the most words.
-    header = max(reversed(above), key=lambda cells: sum(map(_has_letter, cells)), default=[])
-    header = header if len(header) > 1 else []
+    header, first = _find_header(rows[: first + 1])
     rows = [(line, cells) for line, cells in rows[first:] if cells != header]
     width = len(header or rows[0][1])
     name_column, columns = _rating_columns([cells for _, cells in rows], width)
@@ -195,6 +195,23 @@ def read_ratings(path: StrPath, *, limit: float = math.inf) -> Ratings:
             raise line_error(path, line, error) from None
         ratings.lines.setdefault(name, line)
     return ratings
+
+
+def _find_header(rows: list[Row]) -> tuple[list[str], int]:
+    """The header, if any, among the rows up to the first sound rating; and where the data start.
+
+    A named row right under the header is data, so that a fault in it is reported.
+    """
+    header: list[str] = []
+    for i, (line, cells) in enumerate(rows[:-1]):
+        follows = (
+            header and cells != header and line - 1 == rows[i - 1][0] and _has_letter(cells[0])
+        )
+        if follows or any(map(_FAULTY.fullmatch, cells[1:2])):
+            return header, i
+        if len(cells) >= len(header) and sum(map(_has_letter, cells)) > 1:
+            header = cells
+    return header, len(rows) - 1
 
 
 def _has_letter(cell: str) -> bool:
