@@ -22,6 +22,7 @@ COMMANDS = (
     "build",
     "concept",
     "plot",
+    "explain",
 )
 
 

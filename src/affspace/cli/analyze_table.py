@@ -26,7 +26,7 @@ def analyze_table(analyzer: Analyzer, args: argparse.Namespace) -> None:
     prints = args.json or not paths or "-" in args.output
     if prints:
         outputs[None] = "jsonl" if args.json else "screen" if sys.stdout.isatty() else "csv"
-    with open_table(args.file or "-", args) as table, ExitStack() as stack:
+    with open_table(args.file or "-", args, args.group is not None) as table, ExitStack() as stack:
         scorer = Scorer(
             analyzer,
             table.schema,

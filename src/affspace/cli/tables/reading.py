@@ -27,11 +27,16 @@ _EXTENSIONS = {
 
 
 @contextmanager
-def open_table(path: str, options: argparse.Namespace) -> Iterator[Table]:
-    """Open `path`, or standard input for "-", with the options of `add_table_options`."""
+def open_table(
+    path: str, options: argparse.Namespace, has_columns: bool = False
+) -> Iterator[Table]:
+    """Open `path`, or standard input for "-", with the options of `add_table_options`.
+
+    A file whose name tells no format is plain lines, unless the caller or an option needs columns.
+    """
     name = "standard input" if path == "-" else path
     plain_path = path.lower().removesuffix(".gz")
-    has_columns = options.column is not None or options.delimiter is not None
+    has_columns |= options.column is not None or options.delimiter is not None
     kind = options.format or _EXTENSIONS.get(Path(plain_path).suffix)
     if kind is None:
         kind = "csv" if has_columns else "lines"
@@ -64,7 +69,7 @@ def open_table(path: str, options: argparse.Namespace) -> Iterator[Table]:
 
 def read_columns(path: str, options: argparse.Namespace, *others: str) -> list[list[str | None]]:
     """Read the text column and the `others` whole, as lists of text."""
-    with open_table(path, options) as table:
+    with open_table(path, options, bool(others)) as table:
         indices = [table.text_column(options.column), *map(table.find, others)]
         columns: list[list[str | None]] = [[] for _ in indices]
         for batch in table.batches:
