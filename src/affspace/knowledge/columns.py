@@ -1,6 +1,7 @@
 """The quick way through a long delimited file: whole columns at once, by Arrow."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -42,10 +43,20 @@ def read_columns(path: StrPath, separator: str, first_line: int, width: int) -> 
                     column_types=dict.fromkeys(names, pa.dictionary("int32", "str"))
                 ),
             )
-        arrays = [column.combine_chunks() for column in table.columns]
     except (pa.ArrowException, OSError, UnicodeError):
         return None
-    if any(compute.match_substring_regex(a.dictionary, _IRREGULAR).true_count for a in arrays):
-        return None
-    cells = (compute.utf8_trim_whitespace(a.dictionary).to_pylist() for a in arrays)
-    return list(map(Column, cells, (np.from_dlpack(a.indices) for a in arrays)))
+
+    def convert(column: pa.ChunkedArray) -> Column | None:
+        array = column.combine_chunks()
+        if compute.match_substring_regex(array.dictionary, _IRREGULAR).true_count:
+            return None
+        # Python sorts names many times faster when they are nearly in order.
+        order = compute.sort_indices(array.dictionary)
+        cells = compute.utf8_trim_whitespace(array.dictionary.take(order)).to_pylist()
+        rank = np.empty(len(cells), np.int32)
+        rank[np.from_dlpack(order)] = np.arange(len(cells))
+        return Column(cells, rank[np.from_dlpack(array.indices)])
+
+    with ThreadPoolExecutor() as pool:
+        columns = [column for column in pool.map(convert, table.columns) if column]
+    return columns if len(columns) == width else None
