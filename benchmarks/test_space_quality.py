@@ -1,6 +1,7 @@
 """How right a space is: against Warriner's ratings, a benchmark like BACK, and withheld seeds."""
 
 import zlib
+from bisect import bisect_left
 from collections import Counter
 
 import numpy as np
@@ -224,7 +225,7 @@ def test_infer_on_withheld_phrases(net, record):
         ranks = []
         for phrase in filter(words_of, linked):
             cosines = directions @ np.mean([part.vector for part in parts(phrase)], axis=0)
-            others = (net.concepts[i] for i in graph[np.searchsorted(net.concepts, phrase)].indices)
+            others = (net.concepts[i] for i in graph[bisect_left(net.concepts, phrase)].indices)
             true = [
                 row[c] for c in others if c in row and set(c.split()).isdisjoint(phrase.split())
             ]

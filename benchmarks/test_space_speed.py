@@ -15,7 +15,7 @@ from affspace.space import model
 @pytest.fixture(scope="module")
 def net(data_dir):
     net = AffectNet.read(data_dir / "knowledge" / "conceptnet4_en.tsv.gz")
-    assert net.matrix.nnz
+    AffectiveSpace.build(net)  # the imports, and the matrix that the net keeps
     return net
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from affspace._product import multiply
+
 _TOLERANCE = 1e-3
 _MAX_REACH = 30.0
 
@@ -58,7 +60,7 @@ def associate(
     share = math.exp(-reach)
     for length in count(1):
         share *= reach / length
-        term = links @ term
+        term = multiply(links, term.reshape(len(term), -1)).reshape(term.shape)
         term *= reach / length
         total += term
         if length > reach and share < _TOLERANCE:

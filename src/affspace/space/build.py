@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
+from threadpoolctl import threadpool_limits
 
+from affspace._product import multiply
 from affspace.knowledge.affectnet import AffectNet
 from affspace.space.affect import COLUMNS, OPINION, Floats, place, settle, unit
 from affspace.space.blending import blend, separate
@@ -51,29 +53,31 @@ def build_arrays(
             "give seeds that rate some of them"
         )
 
-    graph = net.graph()
-    affect, given = spread(graph, index, with_emotion_words(ratings))
-    blended = blend(net.matrix, affect, embeddings)
-    projected = project(blended.matrix, method, n_components, refine, random_state)
-    topics, recovered, readout = separate(blended, projected)
-    del blended, projected
-    topics = _toward_neighbours(topics, graph)
-    # A seed reads back as it was given, and the projection's noise is nobody's opinion.
-    given[:, OPINION] |= affect[:, OPINION] == 0
-    affect = settle(np.where(given, affect, recovered))
-    vectors = place(topics, affect, readout)
-    return {
-        **concept_arrays(net.concepts, vectors, readout),
-        **link_arrays(graph),
-        "medoids": sentic_medoids(vectors, affect, index),
-    }
+    # BLAS has only thin products here, and its idle threads would spin against the kernels' own.
+    with threadpool_limits(None if method == "svd" else 1, "blas"):
+        graph = net.graph()
+        affect, given = spread(graph, index, with_emotion_words(ratings))
+        blended = blend(net.matrix, affect, embeddings)
+        projected = project(blended.matrix, method, n_components, refine, random_state)
+        topics, recovered, readout = separate(blended, projected)
+        del blended, projected
+        topics = _toward_neighbours(topics, graph)
+        # A seed reads back as it was given, and the projection's noise is nobody's opinion.
+        given[:, OPINION] |= affect[:, OPINION] == 0
+        affect = settle(np.where(given, affect, recovered))
+        vectors = place(topics, affect, readout)
+        return {
+            **concept_arrays(net.concepts, vectors, readout),
+            **link_arrays(graph),
+            "medoids": sentic_medoids(vectors, affect, index),
+        }
 
 
 def _toward_neighbours(topics: Floats, graph: sparse.csr_matrix) -> Floats:
     """Add to each topic the mean of those linked to it. Most concepts have too few features."""
     links = normalize(graph.maximum(0), norm="l1", copy=False)
     links += sparse.identity(len(topics), np.float32, format="csr")
-    return links @ unit(topics, out=topics)
+    return multiply(links, unit(topics, out=topics))
 
 
 def _check_count(name: str, value: int, low: int, high: int) -> None:

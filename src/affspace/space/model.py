@@ -359,7 +359,7 @@ class AffectiveSpace:
     def _nearest(
         self, vector: Floats, k: int, is_wanted: Callable[[str], bool]
     ) -> list[tuple[str, float]]:
-        count = _positive(k) + 1
+        count = 2 * _positive(k) + 3
         while True:
             rows, cosines = self._search(vector, count)
             names = map(self.concepts.__getitem__, rows.tolist())

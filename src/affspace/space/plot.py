@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from affspace.space.affect import POLARITY, POLE_COLUMNS, Floats, strongest_emotion, topical_part, unit
+from affspace.space.affect import (
+    POLARITY,
+    POLE_COLUMNS,
+    Floats,
+    strongest_emotion,
+    topical_part,
+    unit,
+)
 from affspace.space.hourglass import EMOTIONS, POLES, Sentics
 from affspace.space.model import AffectiveSpace
 

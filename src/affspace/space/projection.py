@@ -5,6 +5,7 @@ from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 from sklearn.random_projection import GaussianRandomProjection, SparseRandomProjection
 
+from affspace._product import multiply
 from affspace.space.affect import Floats, row_blocks
 from affspace.srht import SRHT
 
@@ -34,7 +35,9 @@ def project(
         projector = SparseRandomProjection(
             n_components, density=_ACHLIOPTAS_DENSITY, dense_output=True, random_state=random_state
         )
-    return _refine(matrix, np.asarray(projector.fit_transform(matrix), np.float32), refine)
+    return _refine(
+        matrix, np.ascontiguousarray(projector.fit_transform(matrix), np.float32), refine
+    )
 
 
 def _exact(matrix: sparse.csr_matrix, n_components: int) -> Floats:
@@ -49,10 +52,10 @@ def _exact(matrix: sparse.csr_matrix, n_components: int) -> Floats:
 
 def _refine(matrix: sparse.csr_matrix, vectors: Floats, steps: int) -> Floats:
     """Iterate on the subspace, which also turns it to its principal axes."""
+    transposed, basis = matrix.T.tocsr() if steps else None, None
     for _ in range(steps):
-        basis = _orthonormalize(matrix.T @ _orthonormalize(vectors))
-        del vectors
-        vectors = matrix @ basis
+        basis = multiply(transposed, _orthonormalize(vectors), out=basis)
+        multiply(matrix, _orthonormalize(basis), out=vectors)
     return vectors
 
 
