@@ -15,6 +15,7 @@ from scipy import optimize, sparse, special
 from affspace import AffectiveSpace, Analyzer
 from affspace.space.affect import OPINION
 from affspace.space.file import AFFECT_SCALE
+from affspace.space.phrases import word_roles
 from tools.model import ratings
 
 Floats = NDArray[np.float64]
@@ -23,9 +24,9 @@ FITTED = ratings.LABELS / "fitted.tsv"
 PROBE = 0.016  # the faintest opinion that the scanner reports
 STEEPNESS = 6.0  # the log-odds of the right sign, at a polarity of 1
 NOISE = 0.04  # the share of sentences, such as sarcasm, that no opinions could get right
-NEUTRAL_COST = 12.0  # of the squared polarity of a plain fact
+NEUTRAL_COST = 20.0  # of the squared polarity of a plain fact
 SPREAD = 0.13  # how far a label is thought to be from the truth
-FAINT = 0.06  # no further can a neutral concept move, which keeps a plain fact neutral
+FAINT = 0.03  # no further can a neutral concept move, which keeps a plain fact neutral
 LEAST_SHARE = 0.7  # of a clear label, above CLEAR, that stays: sarcasm would wear "great" away
 CLEAR = 0.4
 STICKINESS = 4.0  # the cost a unit of leaving the label at all
@@ -99,7 +100,7 @@ def solve(X: sparse.csr_matrix, offset: Floats, rating: Floats, prior: Floats) -
 def fit(names: Sequence[str], prior: Floats, texts: list[str], rating: Floats) -> Floats:
     """Opinions near `prior` with which the engine's own rules give these ratings."""
     pinned = ratings.word_list("identity.txt") | ratings.first_names()
-    pinned -= ratings.word_list("name_words.txt")
+    pinned = pinned - ratings.word_list("name_words.txt") | word_roles().keys()
     free = np.array([name not in pinned for name in names])
     opinions = prior.copy()
     for done in range(ROUNDS):

@@ -35,7 +35,9 @@ cdef inline void take_step(
     path.shape |= shape_of(s.tokens[at].entry, path.words)
     path.words += 1
     if (path.loose and entry.concept >= 0 or entry.traits & SCORED) and path.words > best.words:
-        if not entry.shape & ~path.shape:
+        if not entry.shape & ~path.shape and (
+            not entry.traits & HYPHENATED or s.text[max(s.tokens[at].start - 1, 0)] == c"-"
+        ):
             best[0] = Match(entry, at, path.words, path.degree)
     if entry.traits & STEM:
         follow(table, s, at + 1, path, best)

@@ -159,7 +159,7 @@ cdef bint is_extreme(const Sentence* s, const Scope* scope, const Opinion* o) no
         return True
     if not traits & EXTREME:
         return False
-    for at in range(scope.negator + 1, o.first):
+    for at in range(scope.negator + 1, o.last):
         if s.tokens[at].entry.traits & EXTREME:
             return True
     return word_at(s, o.first).tag == VERB and precedes_enough(s, o.last)

@@ -48,6 +48,7 @@ cpdef enum Trait:  # bits; grammar.txt explains those that it sets
     PEERLESS = 1 << 27
     COMPARING = 1 << 28
     STATEMENT = 1 << 29
+    HYPHENATED = 1 << 30  # a phrase that is another without its hyphen: "turn-off", "with-it"
 
 cdef enum:
     MISSING = 0  # the entry of every unknown word

@@ -231,21 +231,19 @@ cdef class Vocabulary:
             return 0
         cdef float words = 0, emotion = strongest(&self.affect[row, FIRST_POLE_COLUMN])
         cdef float opinion = self.affect[row, OPINION_COLUMN]
-        cdef bint ruled = False, open_negation = False, has_content = False, has_word = False
+        cdef bint ruled = False, open_negation = False, has_word = False
         cdef const Entry* entry
         for position in range(self.name.count):
             entry = self.name.tokens[position].entry
             words += entry.opinion
             ruled |= entry.role != PLAIN
-            has_content |= entry.tag <= ADVERB or entry.tag in (INTERJECTION, NUMBER, SYMBOL)
             has_word |= entry.tag != PUNCTUATION
             open_negation = entry.role == NEGATOR or open_negation and (
                 entry.tag == AUXILIARY or entry.traits & GAP and entry.tag == ADVERB
             )
             if entry.traits & EMOTIVE:
                 emotion = 0
-        # "Have-not" and "with-it" are words, but far more often they are grammar.
-        if open_negation or not has_word or not has_content and memchr(name, c"-", size):
+        if open_negation or not has_word:  # "have-not" is a word, but more often it is grammar
             return 0
         # A phrase with no opinion of its own must not hide a negator or the like from the rules.
         cdef bint scored = emotion >= 2 * FAINTEST_POLE or (
@@ -310,12 +308,20 @@ cdef class Vocabulary:
             if depth < 8 and word.form < PLURAL:
                 shape |= word.form << 2 * depth
             depth += 1
+        word = tokens[last].entry
+        cdef bint hyphenated = (
+            not required and self.name.text[max(tokens[last].start - 1, 0)] == c"-"
+            and ADVERB <= word.tag < INTERJECTION and not word.opinion
+        )
         # Of names with the same lemmas, a scored one wins, then the one that allows most forms.
         cdef Entry* entry = entries + index
         cdef bint was_scored = entry.traits & SCORED != 0
         if not required and (entry.concept >= 0 or was_scored):
-            if scored < was_scored or scored == was_scored and shape >= entry.shape:
+            if scored < was_scored or scored == was_scored and (
+                hyphenated or shape >= entry.shape and not entry.traits & HYPHENATED
+            ):
                 return MISSING
+        entry.traits = entry.traits & ~HYPHENATED | HYPHENATED * hyphenated
         if scored or not was_scored:
             entry.shape = shape
         entry.traits |= SCORED if scored else 0
