@@ -68,7 +68,7 @@ class Scanner:
         memberships: NDArray[np.float32],
         band: float,
         levels: Sequence[float],
-        pole_signs: Sequence[int],
+        pole_signs: dict[str, int],
         concept_type: type,
         aspect_type: type,
     ) -> None: ...

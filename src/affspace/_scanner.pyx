@@ -8,8 +8,9 @@ from itertools import islice
 import numpy as np
 
 cimport cython
+from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_DecodeUTF8
+from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_DecodeUTF8, PyUnicode_Substring
 from cython.parallel cimport prange
 from libc.math cimport INFINITY, NAN, fabsf, logf, sqrt
 from libc.stdint cimport (
@@ -30,6 +31,9 @@ include "_scanner_parts/aspects.pxi"
 include "_scanner_parts/categories.pxi"
 include "_scanner_parts/reading.pxi"
 include "_scanner_parts/columns.pxi"
+
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(void* tracked)
 
 cdef enum:
     BLOCKS = 64  # a chunk's units of work
@@ -93,9 +97,14 @@ cdef inline str decode(const uint8_t* text, int32_t start, int32_t end):
     return PyUnicode_DecodeUTF8(<const char*>text + start, end - start, "replace")
 
 
-cdef inline void* address(array):
-    cdef uint8_t[::1] view = array.reshape(-1).view(np.uint8)
-    return &view[0] if view.shape[0] else NULL
+cdef object new_tuple = tuple.__new__
+
+
+cdef inline object untracked(container):
+    """Hide a container of strings and numbers from the cycle collector, which would otherwise
+    take most of the time of a program that keeps many results."""
+    PyObject_GC_UnTrack(<PyObject*>container)
+    return container
 
 
 @cython.final
@@ -106,11 +115,12 @@ cdef class Scanner:
     cdef Vocabulary vocabulary
     cdef const float[:, ::1] memberships
     cdef const float[::1] strongest
-    cdef object concept_type, aspect_type
+    cdef tuple pole_names
+    cdef type concept_type, aspect_type
 
     def __cinit__(
         self, Vocabulary vocabulary not None, dict weights, const float[:, ::1] memberships,
-        double band, levels, pole_signs, concept_type, aspect_type
+        double band, levels, dict pole_signs, concept_type, aspect_type
     ):
         if memberships.shape[0] != vocabulary.affect.shape[0] + len(vocabulary.own_names):
             raise ValueError("expected one row of memberships for each concept")
@@ -123,7 +133,8 @@ cdef class Scanner:
                 &memberships[0, 0], &self.strongest[0], memberships.shape[1]
             )
         self.model.weights, self.model.band = weights, band
-        self.model.levels, self.model.pole_signs = levels, pole_signs
+        self.model.levels, self.model.pole_signs = levels, list(pole_signs.values())
+        self.pole_names = tuple(pole_signs)
 
     def read(self, string):
         """Read one text in full.
@@ -152,7 +163,8 @@ cdef class Scanner:
             return (
                 reading.polarity, reading.positive, reading.negative,
                 label_of(&self.model, &reading), emotion_of(&self.model, &reading),
-                is_mixed(&self.model, &reading), reading.poles,
+                is_mixed(&self.model, &reading),
+                {self.pole_names[pole]: reading.poles[pole] for pole in range(N_POLES)},
                 self.list_concepts(string, text, &concepts),
                 self.list_aspects(string, text, &aspects),
                 [(sums.scores[c], sums.polarities[c]) for c in range(k)],
@@ -182,11 +194,11 @@ cdef class Scanner:
         for index in range(concepts.count):
             span, name = concepts.items + index, names[index]
             start, end = character_at(&ruler, span.start), character_at(&ruler, span.end)
-            found.append(new_tuple(self.concept_type, (
-                name, string[start:end], start, end, span.clause, frequency[name], span.valence,
-                span.intensity, span.negated, span.value,
-            )))
-        return found
+            found.append(untracked(new_tuple(self.concept_type, (
+                name, PyUnicode_Substring(string, start, end), start, end, span.clause,
+                frequency[name], span.valence, span.intensity, span.negated, span.value,
+            ))))
+        return untracked(found)
 
     cdef str aspect_name(self, const uint8_t* text, const Span* span):
         if span.concept < 0:
@@ -203,10 +215,11 @@ cdef class Scanner:
         for index in range(aspects.count):
             span = aspects.items + index
             start, end = character_at(&ruler, span.start), character_at(&ruler, span.end)
-            found.append(new_tuple(self.aspect_type, (
-                string[start:end], start, end, span.value, self.aspect_name(text.data, span)
-            )))
-        return found
+            found.append(untracked(new_tuple(self.aspect_type, (
+                PyUnicode_Substring(string, start, end), start, end, span.value,
+                self.aspect_name(text.data, span),
+            ))))
+        return untracked(found)
 
     def read_chunk(
         self, Chunk chunk not None, Detail detail, n_threads, dict aspect_codes, dict concept_codes
@@ -300,6 +313,3 @@ cdef class Scanner:
                     done += 1
                     span += 1
         return places.base, values.base
-
-
-cdef object new_tuple = tuple.__new__

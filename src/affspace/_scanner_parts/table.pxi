@@ -52,7 +52,7 @@ cpdef enum Trait:  # bits; grammar.txt explains those that it sets
 
 cdef enum:
     MISSING = 0  # the entry of every unknown word
-    PAIR_BITS = 19
+    PAIR_BITS = 13
     LONGEST_WORD = 63  # bytes; a longer run of letters is an unknown word
     MOST_SUFFIXES = 32
 
@@ -79,7 +79,7 @@ cdef struct Table:
     int32_t count, room, shift
     int32_t number, possessive  # the entries that stand for any number, and any of "my", "her" ...
     int32_t negation, stop  # those of "not" and of "."
-    uint8_t pairs[1 << (PAIR_BITS - 3)]  # a filter of the word pairs that start a scored phrase
+    uint64_t pairs[1 << PAIR_BITS]  # a Bloom filter of the word pairs that start a scored phrase
     bint emoticon[128]  # the bytes that can start an emoticon
     Suffix suffixes[MOST_SUFFIXES]
     int n_suffixes
@@ -120,13 +120,22 @@ cdef inline uint64_t step_key(int32_t before, int32_t lemma) noexcept nogil:
     return 0xFF00000000000000ULL | (<uint64_t>before << 28) | <uint64_t>lemma
 
 
-cdef inline uint32_t pair_bit(int32_t first, int32_t second) noexcept nogil:
-    return (<uint32_t>first * 0x9E3779B1U + <uint32_t>second * 0x85EBCA77U) >> (32 - PAIR_BITS)
+cdef inline uint32_t pair_hash(int32_t first, int32_t second) noexcept nogil:
+    return <uint32_t>first * 0x9E3779B1U + <uint32_t>second * 0x85EBCA77U
 
 
-cdef inline uint32_t has_pair(const Table* table, int32_t first, int32_t second) noexcept nogil:
-    cdef uint32_t bit = pair_bit(first, second)
-    return (table.pairs[bit >> 3] >> (bit & 7)) & 1
+cdef inline uint64_t pair_bits(uint32_t mixed) noexcept nogil:
+    return 1ULL << (mixed >> 7 & 63) | 1ULL << (mixed >> 13 & 63)
+
+
+cdef inline void add_pair(Table* table, int32_t first, int32_t second) noexcept nogil:
+    cdef uint32_t mixed = pair_hash(first, second)
+    table.pairs[mixed >> (32 - PAIR_BITS)] |= pair_bits(mixed)
+
+
+cdef inline bint has_pair(const Table* table, int32_t first, int32_t second) noexcept nogil:
+    cdef uint32_t mixed = pair_hash(first, second)
+    return pair_bits(mixed) & ~table.pairs[mixed >> (32 - PAIR_BITS)] == 0
 
 
 cdef inline uint32_t* slot_of(const Table* table, uint64_t key) noexcept nogil:
@@ -162,24 +171,29 @@ cdef int32_t insert(Table* table, uint64_t key) noexcept nogil:
     return slot[0] & 0xFFFFFF
 
 
-cdef int reserve(Table* table, Py_ssize_t more) except -1:
-    """Make room for `more` entries. This moves them, so hold indices across it, not pointers."""
-    if table.count + more <= table.room:
-        return 0
+cdef object grow(Table* table, Py_ssize_t count):
+    """Move the table to room for `count` entries, and return the array that now holds it.
+
+    NumPy asks for huge pages, which makes both filling the table and looking words up faster.
+    """
     cdef int bits = 13, index
-    while (1 << bits) < 2 * (table.count + more) and bits < 26:
+    while (1 << bits) < 2 * count and bits < 26:
         bits += 1
     if bits > 25:
         raise ValueError("the scanner holds at most 16 million words and steps of phrases")
-    cdef Entry* entries = <Entry*>realloc(table.entries, sizeof(Entry) << (bits - 1))
-    if not entries:
-        raise MemoryError
-    table.entries = entries
-    free(table.slots)
-    table.slots = <uint32_t*>calloc(1 << bits, sizeof(uint32_t))
-    if not table.slots:
-        raise MemoryError
+    memory = np.empty((sizeof(uint32_t) << bits) + (sizeof(Entry) << (bits - 1)), np.uint8)
+    cdef uint32_t* slots = <uint32_t*>address(memory)
+    cdef Entry* entries = <Entry*>(slots + (1 << bits))
+    memset(slots, 0, sizeof(uint32_t) << bits)
+    if table.count:
+        memcpy(entries, table.entries, table.count * sizeof(Entry))
+    table.slots, table.entries = slots, entries
     table.room, table.shift = 1 << (bits - 1), 64 - bits
     for index in range(1, table.count):
         claim(slot_of(table, entries[index].key), entries[index].key, index)
-    return 0
+    return memory
+
+
+cdef void* address(array) except? NULL:
+    cdef uint8_t[::1] view = array.reshape(-1).view(np.uint8)
+    return &view[0] if view.shape[0] else NULL

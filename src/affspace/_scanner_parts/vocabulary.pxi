@@ -29,6 +29,8 @@ cdef class Vocabulary:
     """Every word and phrase that a scanner knows. `text.grammar` fills it."""
 
     cdef Table table
+    cdef object memory
+    cdef list decoded  # the names that results have needed so far
     cdef Sentence name
     cdef const float[:, ::1] affect
     cdef bytes names
@@ -42,9 +44,10 @@ cdef class Vocabulary:
         if len(names) > INT32_MAX - 1:
             raise ValueError("the names of a space may take at most 2 GB")
         self.names, self.affect, self.own_names = names, affect, []
+        self.decoded = [None] * affect.shape[0]
         self.name_starts = np.empty(affect.shape[0] + 1, np.int32)
         self.is_phrase = np.zeros(affect.shape[0], np.uint8)
-        reserve(&self.table, 100_000 + affect.shape[0])
+        self.reserve(100_000 + affect.shape[0])
         memset(self.table.entries, 0, sizeof(Entry))
         self.table.entries[MISSING].concept = -1
         self.table.entries[MISSING].traits = CAN_NOUN
@@ -57,12 +60,14 @@ cdef class Vocabulary:
         self.table.entries[self.table.number].traits = GAP
         self.table.entries[self.table.stop].tag = PUNCTUATION
 
-    def __dealloc__(self):
-        free(self.table.entries)
-        free(self.table.slots)
+    cdef inline int reserve(self, Py_ssize_t more) except -1:
+        """Make room for more entries. This can move them: hold indices across it, not pointers."""
+        if self.table.count + more > self.table.room:
+            self.memory = grow(&self.table, self.table.count + more)
+        return 0
 
     cdef int32_t word(self, bytes spelling) except -1:
-        reserve(&self.table, 1)
+        self.reserve(1)
         return insert(&self.table, word_key(spelling, min(len(spelling), LONGEST_WORD)))
 
     def add_forms(self, bytes forms):
@@ -77,7 +82,7 @@ cdef class Vocabulary:
         for fields in range(1, 4, 2):  # the words alone first, to number them by frequency
             at = 0
             while at < size:
-                reserve(&self.table, 3)
+                self.reserve(3)
                 end = line_end(lines, at, size)
                 for field in range(fields):
                     start = at
@@ -257,7 +262,7 @@ cdef class Vocabulary:
 
     cdef bint read_name(self, const uint8_t* name, int32_t size) except -1:
         """Tokenise a name as a text would be. False if no text could hold it as one concept."""
-        reserve(&self.table, 3 * LONGEST_NAME)
+        self.reserve(3 * LONGEST_NAME)
         if not 0 < size <= LONGEST_NAME:
             return False
         open_text(&self.name, name, size)
@@ -290,7 +295,7 @@ cdef class Vocabulary:
         cdef int32_t index = tokens[0].entry.lemma, lemma
         cdef bint paired = False
         cdef int depth = 0, last = self.name.count - 1
-        cdef uint32_t shape = 0, bit
+        cdef uint32_t shape = 0
         for position in range(last + 1):
             word = tokens[position].entry
             if 0 < position < last and word.traits & ARTICLE:
@@ -299,8 +304,8 @@ cdef class Vocabulary:
             if 0 < position < last and word.traits & POSSESSIVE:
                 lemma = self.table.possessive
             elif position and not paired and scored:
-                bit, paired = pair_bit(tokens[0].entry.lemma, lemma), True
-                self.table.pairs[bit >> 3] |= 1 << (bit & 7)
+                add_pair(&self.table, tokens[0].entry.lemma, lemma)
+                paired = True
             if depth:
                 entries[index].traits |= STEM
                 index = insert(&self.table, step_key(index, lemma))
@@ -331,7 +336,11 @@ cdef class Vocabulary:
         if concept >= self.affect.shape[0]:
             return self.own_names[concept - self.affect.shape[0]]
         cdef const char* names = self.names
-        return names[self.name_starts[concept]:self.name_starts[concept + 1] - 1].decode()
+        name = self.decoded[concept]
+        if name is None:
+            name = names[self.name_starts[concept]:self.name_starts[concept + 1] - 1].decode()
+            self.decoded[concept] = name
+        return name
 
 
 cdef bint is_face(const uint8_t* name, int32_t size) noexcept:

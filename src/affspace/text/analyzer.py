@@ -77,7 +77,7 @@ class Analyzer:
             memberships(self._space, vocabulary, self._categories),
             self._neutral_band,
             hourglass.LEVELS[:3],
-            hourglass.POLE_SIGNS,
+            dict(zip(hourglass.POLES, hourglass.POLE_SIGNS, strict=True)),
             Concept,
             Aspect,
         )
@@ -122,7 +122,7 @@ class Analyzer:
                 f"analyze takes one string, not {type(text).__name__}; for many texts or for "
                 "missing cells use polarity or table"
             )
-        score, positive, negative, label, emotion, mixed, poles, concepts, aspects, scores = (
+        score, positive, negative, label, emotion, mixed, emotions, concepts, aspects, scores = (
             self._scanner.read(text)
         )
         categories = []
@@ -130,10 +130,10 @@ class Analyzer:
             named = zip(self._categories, scores, strict=True)
             categories = [Category(name, *pair) for name, pair in named if pair[0]]
             categories.sort(key=lambda category: -category.score)
-        return Analysis(
-            text, score, LABELS[label], positive, negative, mixed, _EMOTIONS[emotion],
-            dict(zip(hourglass.POLES, poles, strict=False)), concepts, aspects, categories,
-        )  # fmt: skip
+        return Analysis._make((
+            text, score, LABELS[label], positive, negative, mixed, _EMOTIONS[emotion], emotions,
+            concepts, aspects, categories,
+        ))  # fmt: skip
 
     def polarity(self, texts: Texts) -> NDArray[np.float64]:
         """Return each text's polarity, from -1 to 1, with NaN for a missing cell.
