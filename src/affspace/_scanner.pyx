@@ -17,9 +17,12 @@ from libc.stdint cimport (
     INT32_MAX, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 )
 from libc.stdlib cimport calloc, free, malloc, realloc
-from libc.string cimport memchr, memcmp, memcpy, memset, strcmp, strlen
+from libc.string cimport memchr, memcmp, memcpy, memset, strcmp
 
 from affspace._threads cimport thread_count
+
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(void* tracked)
 
 include "_scanner_parts/table.pxi"
 include "_scanner_parts/words.pxi"
@@ -31,9 +34,6 @@ include "_scanner_parts/aspects.pxi"
 include "_scanner_parts/categories.pxi"
 include "_scanner_parts/reading.pxi"
 include "_scanner_parts/columns.pxi"
-
-cdef extern from "Python.h":
-    void PyObject_GC_UnTrack(void* tracked)
 
 cdef enum:
     BLOCKS = 64  # a chunk's units of work

@@ -406,7 +406,7 @@ cdef inline void find_opinions(
     cdef uint16_t starts[MOST_TOKENS + SPARE_TOKENS]
     cdef int n_starts = 0, first, done = 0
     cdef int32_t following = table.stop, solid = table.stop
-    cdef uint32_t paired
+    cdef bint paired, every = s.traits & ENOUGH != 0  # any word can be "not ... enough"
     cdef const Entry* word
     cdef Match match
     cdef bint foreign = s.traits & FOREIGN and is_foreign(s)
@@ -417,9 +417,7 @@ cdef inline void find_opinions(
         word = s.tokens[first].entry
         paired = has_pair(table, word.lemma, following) | has_pair(table, word.lemma, solid)
         starts[n_starts] = first << 1 | paired
-        n_starts += paired | (word.traits & ACTIVE != 0) | (word_at(s, first - 1).role == EXCESS) | (
-            s.tokens[first + 1].entry.traits & ENOUGH != 0
-        )
+        n_starts += paired | (word.traits & ACTIVE != 0) | every
         following = word.lemma
         solid = solid if word.traits & GAP else following
     if is_request(s):
@@ -438,7 +436,9 @@ cdef inline void find_opinions(
             else:
                 apply_role(w, s, &scope, found, &match, first)
         elif word.role > SCALE and modifies(w, s, &scope, found, &match, first):
-            pass
+            if scope.excess == match.last and (not n_starts or starts[n_starts - 1] >> 1 != done):
+                starts[n_starts] = done << 1  # any quality can be "too ..."
+                n_starts += 1
         elif word.traits & NAME and means_otherwise(s, word, first):
             pass
         elif word.traits & (ACTIVE | SCORED) or scope.excess == first - 1 or (

@@ -70,8 +70,9 @@ cdef struct Entry:
     uint16_t shape  # the Form that each word of a phrase must have, two bits a word
 
 cdef struct Suffix:
-    char ending[8]
-    char base[8]
+    uint8_t ending[8]
+    uint8_t base[8]
+    int ending_size, base_size
 
 cdef struct Table:
     Entry* entries

@@ -220,8 +220,8 @@ cdef inline int32_t read_sentence(Table* table, Sentence* s, int32_t at, bint le
     cdef const Entry* entry
     s.count = s.traits = s.ending = 0
     while at < s.size and s.count < MOST_TOKENS:
-        # Most words are known, under 16 ASCII letters, and followed by a space or by a comma
-        # or stop and a space. They are folded and hashed eight bytes at a time.
+        # Most words are known, under 16 ASCII letters, and followed by a space, a hyphen, or
+        # a comma or stop and a space. They are folded and hashed eight bytes at a time.
         chunk = chunk_at(s, at)
         mask = letter_mask(chunk)
         if mask:
@@ -234,7 +234,7 @@ cdef inline int32_t read_sentence(Table* table, Sentence* s, int32_t at, bint le
             after = s.text[end] if end < s.size else 32
             entry = table.entries + find(table, key)
             if entry != table.entries and not entry.traits & CONTRACTION:
-                if after == 32:
+                if after == 32 or after == c"-" and end + 1 < s.size and is_letter(s.text[end + 1]):
                     push(s, entry, at, end)
                     at = end + 1
                     continue
@@ -245,6 +245,9 @@ cdef inline int32_t read_sentence(Table* table, Sentence* s, int32_t at, bint le
                         break
                     at += 1
                     continue
+        elif <uint8_t>chunk == 32:
+            at += 1
+            continue
         at = read_other(table, s, at, learn)
         if at < 0:
             break

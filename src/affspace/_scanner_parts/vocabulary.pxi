@@ -44,7 +44,7 @@ cdef class Vocabulary:
         if len(names) > INT32_MAX - 1:
             raise ValueError("the names of a space may take at most 2 GB")
         self.names, self.affect, self.own_names = names, affect, []
-        self.decoded = [None] * affect.shape[0]
+        self.decoded = untracked([None] * affect.shape[0])
         self.name_starts = np.empty(affect.shape[0] + 1, np.int32)
         self.is_phrase = np.zeros(affect.shape[0], np.uint8)
         self.reserve(100_000 + affect.shape[0])
@@ -103,11 +103,12 @@ cdef class Vocabulary:
 
     def add_suffix(self, bytes ending, bytes base):
         """Let an unknown word with this ending be a form of the word that ends in `base`."""
-        if self.table.n_suffixes == MOST_SUFFIXES or max(len(ending), len(base)) > 7:
+        if self.table.n_suffixes == MOST_SUFFIXES or not ending or max(len(ending), len(base)) > 7:
             raise ValueError(f"cannot add the suffix {ending!r}")
         cdef Suffix* suffix = &self.table.suffixes[self.table.n_suffixes]
         memcpy(suffix.ending, <const char*>ending, len(ending))
         memcpy(suffix.base, <const char*>base, len(base))
+        suffix.ending_size, suffix.base_size = len(ending), len(base)
         self.table.n_suffixes += 1
 
     def add_spelling(self, bytes spelling, bytes first, bytes second):

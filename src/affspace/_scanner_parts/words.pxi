@@ -119,8 +119,8 @@ cdef int32_t find_inflected(const Table* table, const uint8_t* word, int size) n
         if found:
             break
         suffix = &table.suffixes[index]
-        kept, added = size - <int>strlen(suffix.ending), <int>strlen(suffix.base)
-        if (kept >= 3 and kept + added <= LONGEST_WORD
+        kept, added = size - suffix.ending_size, suffix.base_size
+        if (kept >= 3 and word[kept] == suffix.ending[0] and kept + added <= LONGEST_WORD
                 and memcmp(word + kept, suffix.ending, size - kept) == 0):
             memcpy(base, word, kept)
             memcpy(base + kept, suffix.base, added)
