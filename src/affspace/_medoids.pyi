@@ -11,6 +11,7 @@ METRICS: tuple[str, ...]
 
 class Rows:
     matrix: Any
+    metric: str
     norms: _Doubles
     dtype: np.dtype[Any]
     n_threads: int | None
@@ -19,7 +20,9 @@ class Rows:
 
 def use_level(name: str) -> str: ...
 def match_rows(rows: Rows, index: _Indices) -> tuple[_Indices, _Doubles]: ...
-def assign(rows: Rows, source: Rows, centres: _Indices) -> tuple[_Indices, _Doubles]: ...
+def assign(
+    rows: Rows, source: Rows, centres: _Indices, index: _Indices | None = None
+) -> tuple[_Indices, _Doubles]: ...
 def tabulate(rows: Rows, centres: Rows) -> NDArray[np.floating]: ...
 def update(
     rows: Rows,
@@ -30,6 +33,9 @@ def update(
     candidates: NDArray[np.bool_] | None,
 ) -> None: ...
 def seed(rows: Rows, sample: _Indices, weights: _Doubles, uniforms: _Doubles) -> _Indices: ...
+def price(
+    rows: Rows, sample: _Indices, weights: _Doubles, candidates: _Indices, medoids: _Indices
+) -> _Doubles: ...
 def swap(
     rows: Rows,
     sample: _Indices,
@@ -37,4 +43,5 @@ def swap(
     candidates: _Indices,
     medoids: _Indices,
     passes: int,
-) -> _Doubles: ...
+    gain: float,
+) -> None: ...

@@ -8,13 +8,14 @@ The files in `_medoids_parts`, each of which uses only those above it:
     distances.pxi  distances from many rows to a panel of points; the nearest centre
     sums.pxi       a cluster, and its candidates' exact sums of distances
     bounds.pxi     lower bounds that spare most of those sums
+    euclidean.pxi  those for the Euclidean metric
     update.pxi     the medoid of each cluster
     search.pxi     seeding and swaps
 """
 
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
-from cpython.exc cimport PyErr_CheckSignals
-from cython.parallel cimport parallel, prange, threadid
+from cpython.exc cimport PyErr_CheckSignals, PyErr_Occurred
+from cython.parallel cimport prange, threadid
 from libc.float cimport DBL_EPSILON, FLT_EPSILON
 from libc.math cimport INFINITY, NAN, fabs, pow, sqrt
 from libc.stdint cimport uint64_t, uintptr_t
@@ -96,5 +97,6 @@ include "_medoids_parts/rows.pxi"
 include "_medoids_parts/distances.pxi"
 include "_medoids_parts/sums.pxi"
 include "_medoids_parts/bounds.pxi"
+include "_medoids_parts/euclidean.pxi"
 include "_medoids_parts/update.pxi"
 include "_medoids_parts/search.pxi"

@@ -1,15 +1,20 @@
-"""The two ways to fit k-medoids: alternation, and swaps that alternation then polishes."""
+"""The stages of a k-medoids fit: seeding, swaps and alternation."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
 from affspace import _medoids
 from affspace._medoids import Rows
 
 Indices = NDArray[np.intp]
-Weights = NDArray[np.float64]
+Doubles = NDArray[np.float64]
+
+_SEED_TRIALS = 16
+_SWAP_ROWS = 30_000  # past this many rows, and 100 a cluster, swaps work on a sample
+_LAST_GAIN = 0.005  # a round of swaps that gains less than this share of the loss is the last
 
 
 class Clustering(NamedTuple):
@@ -19,49 +24,63 @@ class Clustering(NamedTuple):
     n_iter: int
 
 
-class Sample(NamedTuple):
-    """Rows, and how much of the data each stands for."""
+class Points(NamedTuple):
+    """Some of the rows, and how much of the data each stands for."""
 
-    index: Indices
-    weights: Weights
-
-    def draw(self, size: int, random: np.random.Generator) -> "Sample":
-        """About `size` of these rows, at even steps of their cumulative weight."""
-        if size >= len(self.index):
-            return self
-        passed = np.cumsum(self.weights)
-        steps = (np.arange(size) + random.random(size)) * (passed[-1] / size)
-        drawn, counts = np.unique(np.searchsorted(passed[:-1], steps), return_counts=True)
-        return Sample(self.index[drawn], counts.astype(np.float64))
+    rows: Indices
+    weights: Doubles
 
 
-def distinct_rows(rows: Rows, weights: Weights | None) -> Sample:
+def distinct_points(rows: Rows, weights: Doubles | None) -> Points:
     """Merge equal rows and sort them by value, so that neither order nor repeats change a fit."""
     index = np.arange(len(rows)) if weights is None else np.flatnonzero(weights)
     firsts, keys = _medoids.match_rows(rows, index)
     totals = np.bincount(firsts, None if weights is None else weights[index])
     kept = np.flatnonzero(totals)
     kept = kept[np.argsort(keys[kept])]
-    return Sample(index[kept], totals[kept].astype(np.float64))
+    return Points(index[kept], totals[kept].astype(np.float64))
 
 
-def seed(rows: Rows, points: Sample, k: int, random: np.random.Generator) -> Indices:
-    """Greedy k-medoids++ on a sample."""
-    sample = points.draw(1000 + 20 * k, random)
-    sample = sample if len(sample.index) >= k else points
-    return _medoids.seed(rows, *sample, np.sort(random.random((k, 16))))
+def seed(rows: Rows, points: Points, k: int, random: Generator) -> Indices:
+    """Greedy k-medoids++, on a sample if there are many points."""
+    anywhere = points.rows[random.integers(len(points.rows), size=1)]
+    sample = _thinned(rows, points, anywhere, 1000 + 20 * k, random)
+    if len(sample.rows) < k:  # a few points have nearly all the weight
+        sample = points
+    return _medoids.seed(rows, *sample, np.sort(random.random((k, _SEED_TRIALS))))
 
 
-def assign(rows: Rows, medoids: Indices, weights: Weights | None) -> tuple[Indices, float]:
-    """Each row's label, and the loss."""
-    labels, distances = _medoids.assign(rows, rows, medoids)
-    labels[medoids] = np.arange(len(medoids))  # where medoids coincide, each keeps itself
-    return labels, float((distances if weights is None else distances * weights).sum())
+def swap(rows: Rows, points: Points, medoids: Indices, passes: int, random: Generator) -> Indices:
+    """Exchange medoids for other points while that lowers the loss.
+
+    Trying every point costs n^2, so on large data each round tries only a shortlist.
+    """
+    k, medoids = len(medoids), medoids.copy()
+    scale = max(k, 16)
+    if len(points.rows) <= 32 * scale:
+        _medoids.swap(rows, *points, random.permutation(points.rows), medoids, passes, 1e-9)
+        return medoids
+    size = _SWAP_ROWS + 100 * k
+    if len(rows) <= size:
+        rows = _in_float32(rows, medoids)
+    points = _thinned(rows, points, medoids, size, random)
+    in_memory_order = _reordered(points, np.argsort(points.rows))
+    before = np.inf
+    for _ in range(passes):
+        labels, distances = _medoids.assign(rows, rows, medoids, points.rows)
+        loss = (distances * points.weights).sum()
+        if loss >= before * (1 - _LAST_GAIN):
+            break
+        before, order = loss, _stable_order(labels)
+        clustered = _reordered(points, order), labels[order], distances[order]
+        candidates = _shortlist(rows, *clustered, medoids, scale, random)
+        _medoids.swap(rows, *in_memory_order, candidates, medoids, 1, 1e-4 / k)
+    return medoids
 
 
-def alternate(rows: Rows, medoids: Indices, weights: Weights | None, max_iter: int) -> Clustering:
+def alternate(rows: Rows, medoids: Indices, weights: Doubles | None, max_iter: int) -> Clustering:
     """Update and assign in turn, until no medoid moves."""
-    labels, loss = assign(rows, medoids, weights)
+    labels, distances = _assign(rows, medoids)
     stale = np.ones(len(medoids), bool)
     candidates = None if weights is None else weights > 0
     n_iter = 0
@@ -73,29 +92,95 @@ def alternate(rows: Rows, medoids: Indices, weights: Weights | None, max_iter: i
         if np.array_equal(moved, medoids):
             break
         medoids, before = moved, labels
-        labels, loss = assign(rows, medoids, weights)
+        labels, distances = _assign(rows, medoids)
         changed = np.flatnonzero(labels != before)
         stale[:] = False
         stale[labels[changed]] = stale[before[changed]] = True
-    return Clustering(medoids, labels, loss, n_iter)
+    loss = (distances if weights is None else distances * weights).sum()
+    return Clustering(medoids, labels, float(loss), n_iter)
 
 
-def swap(
+def _assign(rows: Rows, medoids: Indices) -> tuple[Indices, Doubles]:
+    labels, distances = _medoids.assign(rows, rows, medoids)
+    labels[medoids] = np.arange(len(medoids))  # where medoids coincide, each keeps itself
+    return labels, distances
+
+
+def _shortlist(
     rows: Rows,
-    points: Sample,
+    points: Points,
+    labels: Indices,
+    distances: Doubles,
     medoids: Indices,
-    weights: Weights | None,
-    max_iter: int,
-    random: np.random.Generator,
-) -> Clustering:
-    k = len(medoids)
-    sample = points.draw(1000 + 20 * k, random)
-    medoids = medoids.copy()
-    _medoids.swap(
-        rows,
-        *sample,
-        random.permutation(points.draw(500 + 10 * k, random).index),
-        medoids,
-        max_iter,
-    )
-    return alternate(rows, medoids, weights, max_iter)
+    scale: int,
+    random: Generator,
+) -> Indices:
+    """The rows most worth trying as medoids, of points that are sorted by cluster.
+
+    All are priced on a small sample, then the best eighth on one eight times as large.
+    """
+    alive, wanted = np.arange(len(labels)), 8 * scale
+    for size, kept in ((8 * scale, max(len(labels) // 8, wanted)), (64 * scale, wanted)):
+        drawn, weights = _draw(points.weights, distances, size, random)
+        # A point gains its whole distance by being a medoid: count that at its true weight.
+        weights = np.where(distances[drawn] > 0, weights, points.weights[drawn])
+        excess = -points.weights
+        excess[drawn] += weights
+        prices = _medoids.price(rows, points.rows[drawn], weights, points.rows[alive], medoids)
+        alive = alive[np.argsort(prices + (excess * distances)[alive])]
+        alive = alive[_in_turns(labels[alive])[:kept]]
+    return points.rows[alive]
+
+
+def _draw(
+    weights: Doubles, distances: Doubles, size: int, random: Generator
+) -> tuple[Indices, Doubles]:
+    """Up to `size` evenly spread positions, with weights that make their loss a fair estimate.
+
+    Half are drawn by weight and half by weight times distance from a medoid, so that a few far
+    points are neither missed nor counted many times over.
+    """
+    if size >= len(weights):
+        return np.arange(len(weights)), weights
+    losses = weights * distances
+    shares = weights / weights.sum() + losses / (losses.sum() or 1)
+    chances = np.minimum(shares * (size / 2), 1)
+    drawn = np.flatnonzero(np.diff(np.floor(np.cumsum(chances) + random.random()), prepend=0))
+    return drawn, weights[drawn] / chances[drawn]
+
+
+def _thinned(rows: Rows, points: Points, centres: Indices, size: int, random: Generator) -> Points:
+    if size >= len(points.rows):
+        return points
+    distances = _medoids.assign(rows, rows, centres)[1][points.rows]
+    drawn, weights = _draw(points.weights, distances, size, random)
+    return Points(points.rows[drawn], weights)
+
+
+def _in_float32(rows: Rows, medoids: Indices) -> Rows:
+    """A copy that is twice as quick to search, if its distances are as good for that."""
+    X, lengths = rows.matrix, rows.norms[rows.norms > 0]
+    if not isinstance(X, np.ndarray) or X.dtype == np.float32 or X.shape[1] < 16:
+        return rows
+    if not 1e-15 < lengths.min() <= lengths.max() < 1e15:
+        return rows
+    rough = Rows(X.astype(np.float32), rows.metric, rows.n_threads)
+    some = np.arange(0, len(rows), 16)
+    exact, rounded = (_medoids.assign(r, r, medoids, some)[1] for r in (rows, rough))
+    return rough if abs(exact - rounded).sum() <= 1e-5 * exact.sum() else rows
+
+
+def _reordered(points: Points, order: Indices) -> Points:
+    return Points(points.rows[order], points.weights[order])
+
+
+def _stable_order(counts: Indices) -> Indices:
+    """NumPy sorts integers of up to 16 bits in linear time."""
+    return np.argsort(counts.astype(np.min_scalar_type(counts.max())), kind="stable")
+
+
+def _in_turns(labels: Indices) -> Indices:
+    """The order that takes each cluster's first point, then each one's second, and so on."""
+    sizes, turns = np.bincount(labels), np.empty_like(labels)
+    turns[_stable_order(labels)] = np.arange(len(labels)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    return _stable_order(turns)

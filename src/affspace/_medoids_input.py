@@ -64,7 +64,7 @@ def _measured(named: dict[str, Any], metric: str, n_threads: int | None) -> list
     matrices = _without_empty_columns(list(named.values()))
     measured = [Rows(matrix, metric, n_threads) for matrix in matrices]
     low, high = _FLOAT32_LENGTHS if measured[0].dtype == np.float32 else _FLOAT64_LENGTHS
-    if all(_lengths_within(rows, metric, low, high) for rows in measured):
+    if all(_lengths_within(rows, low, high) for rows in measured):
         return measured
     if measured[0].dtype == np.float32:
         wider = {name: matrix.astype(np.float64) for name, matrix in named.items()}
@@ -76,13 +76,13 @@ def _measured(named: dict[str, Any], metric: str, n_threads: int | None) -> list
     raise ValueError(f"the rows' lengths must be between {low} and {high}: rescale the data")
 
 
-def _lengths_within(rows: Rows, metric: str, low: float, high: float) -> bool:
+def _lengths_within(rows: Rows, low: float, high: float) -> bool:
     """Short rows beside a long one are as good as zero, except to the cosine metric."""
-    power = 1 if metric == "manhattan" else 2
+    power = 1 if rows.metric == "manhattan" else 2
     longest = rows.norms.max(initial=0)
     if not longest <= high**power:
         return False
-    if metric != "cosine" and longest >= low**power:
+    if rows.metric != "cosine" and longest >= low**power:
         return True
     short = np.flatnonzero(rows.norms < low**power)
     return not (len(short) and abs(rows.matrix[short]).max())

@@ -362,7 +362,7 @@ LOOP int NAME(least)(const real *x, ptrdiff_t width, int count, int skip) {
     for (int pass = 0; pass < 2; pass++)
         for (NAME(integer) j = 0; j < (NAME(integer))width; j++) {
             memcpy(&bits, x + j, sizeof bits);
-            bits = (j == skip) | (j >= count) ? none : bits;
+            bits = ((j == skip) | (j >= count)) ? none : bits;
             NAME(integer) here = bits == low ? j : none;
             if (pass) at = here < at ? here : at;
             else low = bits < low ? bits : low;

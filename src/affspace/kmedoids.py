@@ -18,7 +18,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from affspace import _medoids, _medoids_fit
-from affspace._medoids_fit import Indices, Sample, Weights
+from affspace._medoids_fit import Doubles, Indices
 from affspace._medoids_input import as_matrix, as_rows, as_rows_and_centres, as_weights
 from affspace.medoids import Metric
 
@@ -101,11 +101,7 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, 
         if self.n_clusters > n:
             raise ValueError(f"n_samples={n} should be at least n_clusters={self.n_clusters}")
         weights, unit = (None, 1.0) if sample_weight is None else as_weights(sample_weight, n)
-        given = None if isinstance(self.init, str) else self._given_medoids(n)
-        if given is not None and self.method == "alternate":
-            found = _medoids_fit.alternate(rows, given, weights, self.max_iter)
-        else:
-            found = self._search(rows, given, weights)
+        found = _medoids_fit.alternate(rows, self._search(rows, weights), weights, self.max_iter)
         self.medoid_indices_, self.labels_ = found.medoids, found.labels
         self.inertia_, self.n_iter_ = found.loss * unit, found.n_iter
         self.cluster_centers_ = X[found.medoids]
@@ -173,29 +169,30 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, 
             raise ValueError(f"init has the row {values[counts.argmax()]} more than once")
         return given.astype(np.intp)
 
-    def _search(
-        self, rows: _medoids.Rows, medoids: Indices | None, weights: Weights | None
-    ) -> _medoids_fit.Clustering:
+    def _search(self, rows: _medoids.Rows, weights: Doubles | None) -> Indices:
+        """The medoids that alternation starts from."""
         k = int(self.n_clusters)
+        medoids = None if isinstance(self.init, str) else self._given_medoids(len(rows))
+        if medoids is not None and self.method == "alternate":
+            return medoids
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31, size=4))
-        points = _medoids_fit.distinct_rows(rows, weights)
-        if len(points.index) < k:
+        points = _medoids_fit.distinct_points(rows, weights)
+        if len(points.rows) < k:
             warnings.warn(
-                f"X has only {len(points.index)} distinct rows that count, for {k} clusters",
+                f"X has only {len(points.rows)} distinct rows that count, for {k} clusters",
                 ConvergenceWarning,
                 stacklevel=3,
             )
-            spare = np.setdiff1d(np.arange(k), points.index)[: k - len(points.index)]
-            points = Sample(np.r_[points.index, spare], np.r_[points.weights, np.zeros(len(spare))])
-            medoids = points.index if medoids is None else medoids
+            if medoids is None:
+                return np.r_[points.rows, np.setdiff1d(np.arange(k), points.rows)][:k]
         if medoids is None and self.init == "random":
             chances = points.weights / points.weights.sum()
-            medoids = random.choice(points.index, k, replace=False, p=chances)
+            medoids = random.choice(points.rows, k, replace=False, p=chances)
         elif medoids is None:
             medoids = _medoids_fit.seed(rows, points, k, random)
-        if self.method == "alternate" or not self.max_iter:
-            return _medoids_fit.alternate(rows, medoids, weights, self.max_iter)
-        return _medoids_fit.swap(rows, points, medoids, weights, self.max_iter, random)
+        if self.method == "alternate":
+            return medoids
+        return _medoids_fit.swap(rows, points, medoids, self.max_iter, random)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

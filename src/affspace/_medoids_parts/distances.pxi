@@ -28,10 +28,11 @@ cdef int open_panel(Job *job, Panel *panel, const Data *source) except -1 nogil:
 cdef int fill_panel(Job *job, Panel *panel, const Py_ssize_t *points, int count) except -1 nogil:
     cdef:
         const Data *data = panel.source
-        const void *row
-        Py_ssize_t k, point, depth = 1 if data.starts else data.d
+        const void *rows[PANEL]
+        double[PANEL] scales
+        bint single = data.single
+        Py_ssize_t k, first, point, depth = 1 if data.starts else data.d
         int j, width = round_up(count, 64 // item_size(data))
-        double scale
     if data.starts:
         for j in range(panel.count):
             for k in range(data.starts[panel.points[j]], data.starts[panel.points[j] + 1]):
@@ -42,18 +43,19 @@ cdef int fill_panel(Job *job, Panel *panel, const Py_ssize_t *points, int count)
                     panel.slots[data.columns[k]] = depth
                     depth += 1
     panel.count, panel.width = count, width
-    panel.values = take(job, depth * width * item_size(data), data.starts != NULL)
+    cdef void *values = take(job, depth * width * item_size(data), data.starts != NULL)
+    panel.values = values
     for j in range(width):
         point = panel.points[j] = points[min(j, count - 1)]
-        row, scale = row_values(data, point), row_scale(data, point)
-        put(data.single, panel.norms, j, 0.5 if data.metric == COSINE else data.norms[point])
-        if data.starts:
-            for k in range(row_size(data, point)):
-                depth = panel.slots[data.columns[data.starts[point] + k]]
-                put(False, panel.values, depth * width + j, scale * get(False, row, k))
-        else:
-            for k in range(data.d):
-                put(data.single, panel.values, k * width + j, scale * get(data.single, row, k))
+        rows[j], scales[j] = row_values(data, point), row_scale(data, point)
+        put(single, panel.norms, j, 0.5 if data.metric == COSINE else data.norms[point])
+        for k in range(row_size(data, point) if data.starts else 0):
+            depth = panel.slots[data.columns[data.starts[point] + k]]
+            put(False, values, depth * width + j, scales[j] * get(False, rows[j], k))
+    for first in range(0, 0 if data.starts else depth, 32):  # in strips that stay in the cache
+        for j in range(width):
+            for k in range(first, min(first + 32, depth)):
+                put(single, values, k * width + j, scales[j] * get(single, rows[j], k))
     return 0
 
 
@@ -172,12 +174,13 @@ cdef int assign_to(
     return 0
 
 
-def assign(Rows rows, Rows source, const Py_ssize_t[::1] centres):
-    """The nearest of the rows `centres` of `source` to each row, and its distance in float64."""
-    cdef Py_ssize_t n = rows.data.n, k = centres.shape[0]
+def assign(Rows rows, Rows source, const Py_ssize_t[::1] centres, index=None):
+    """For each row, or those in `index`: the nearest of `source[centres]`, and its distance."""
+    cdef Py_ssize_t n = rows.data.n if index is None else len(index), k = centres.shape[0]
     labels, distances = np.empty(n, np.intp), np.empty(n)
     cdef Assignment a
-    a.data, a.index, a.seconds = &rows.data, NULL, NULL
+    a.data, a.seconds = &rows.data, NULL
+    a.index = NULL if index is None else <Py_ssize_t *>address(index)
     a.labels, a.distances = <Py_ssize_t *>address(labels), <double *>address(distances)
     cdef Job job = new_job(rows.n_threads, n * (a.data.row_cost + k * a.data.pair_cost))
     try:

@@ -15,6 +15,10 @@ ctypedef void (*Task)(
     void *context, Py_ssize_t start, Py_ssize_t stop, double *table, void *scratch
 ) noexcept nogil
 
+# Does one item on a thread's own `worker`, a struct that starts with a Job.
+ctypedef int (*Chore)(void *worker, Py_ssize_t item) except -1 nogil
+ctypedef int (*UncheckedChore)(void *worker, Py_ssize_t item) noexcept nogil
+
 
 cdef Job new_job(n_threads, double cost) except *:
     return Job(thread_count(n_threads, <Py_ssize_t>min(cost / PART_COST, MAX_PARTS)), 0, NULL)
@@ -100,3 +104,26 @@ cdef double *sweep(
         add_rows(False, others + part * stride, 1, stride, &one, tables)
     release(job, mark)
     return tables
+
+
+cdef int share(Job *job, Chore chore, const void *model, size_t size, Py_ssize_t n) except -1 nogil:
+    """Do n chores, each on one thread. A thread's worker starts as a copy of `model`."""
+    cdef:
+        int thread, threads = <int>max(1, min(job.threads, n))
+        Py_ssize_t item, stride = round_up(size, 64)
+        char *workers = <char *>take(job, threads * stride)
+        bint *failed = <bint *>take(job, sizeof(bint), True)
+    for thread in range(threads):
+        memcpy(workers + thread * stride, model, size)
+        (<Job *>(workers + thread * stride))[0] = Job(1, 0, NULL)
+    for item in prange(n, num_threads=threads, schedule="dynamic"):
+        if not failed[0] and (<UncheckedChore>chore)(workers + threadid() * stride, item):
+            failed[0] = True
+    for thread in range(threads):
+        release(<Job *>(workers + thread * stride), NULL)
+    if failed[0]:
+        with gil:  # only the calling thread keeps its exception, and only it sees Ctrl-C
+            if not PyErr_Occurred():
+                raise MemoryError("k-medoids ran out of memory")
+        return -1
+    return 0

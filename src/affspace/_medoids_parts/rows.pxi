@@ -107,13 +107,13 @@ cdef class Rows:
 
     cdef Data data
     cdef object arrays
-    cdef readonly object matrix, norms, dtype, n_threads
+    cdef readonly object matrix, metric, norms, dtype, n_threads
 
     def __init__(self, matrix, metric, n_threads):
         cdef const Py_ssize_t[::1] starts
         cdef const int[::1] columns
         cdef Data *data = &self.data
-        self.matrix, self.n_threads = matrix, n_threads
+        self.matrix, self.metric, self.n_threads = matrix, metric, n_threads
         data.metric = METRICS.index(metric)
         data.n, data.d = matrix.shape
         if isinstance(matrix, np.ndarray):

@@ -6,21 +6,25 @@
 cdef struct Search:
     Job job
     Assignment nearest  # of the sample, to the medoids
-    Panel trial
-    Py_ssize_t n
+    Panel trial  # the candidates at hand
+    Py_ssize_t n, k
     const double *weights
-    char *distances  # sample x trial
-    bint measured  # `distances` is up to date
+    char *distances  # sample x trial, or NULL if they are not kept
 
 
 cdef int open_search(
-    Search *s, const Data *data, const Py_ssize_t[::1] sample, const double[::1] weights, int width
-) except -1 nogil:
-    s.n, s.weights = sample.shape[0], &weights[0]
-    s.distances = <char *>take(&s.job, round_up(s.n, 8) * round_up(width, 16) * item_size(data))
-    open_panel(&s.job, &s.trial, data)
-    open_panel(&s.job, &s.nearest.panel, data)
-    return take_assignment(&s.job, &s.nearest, &sample[0], s.n)
+    Search *s, Rows rows, const Py_ssize_t[::1] sample, const double[::1] weights, Py_ssize_t k,
+    Py_ssize_t pairs, int kept,
+) except -1:
+    """Prepare for `pairs` distances from each row of the sample, keeping `kept` at a time."""
+    cdef Py_ssize_t n = sample.shape[0]
+    s.n, s.k, s.weights, s.distances = n, k, &weights[0], NULL
+    s.job = new_job(rows.n_threads, n * (rows.data.pair_cost * pairs))
+    if kept:
+        s.distances = <char *>take(&s.job, round_up(n, 8) * round_up(kept, 16) * rows.dtype.itemsize)
+    open_panel(&s.job, &s.trial, &rows.data)
+    open_panel(&s.job, &s.nearest.panel, &rows.data)
+    return take_assignment(&s.job, &s.nearest, &sample[0], n)
 
 
 cdef int take_assignment(
@@ -35,36 +39,48 @@ cdef int take_assignment(
     return 0
 
 
-cdef void price_rows(
-    void *context, Py_ssize_t start, Py_ssize_t stop, double *changes, void *_scratch
+cdef inline void price_row(
+    const Search *s, Py_ssize_t i, const void *line, double sign, double *changes
 ) noexcept nogil:
-    cdef:
-        Search *s = <Search *>context
-        const Assignment *a = &s.nearest
-        Py_ssize_t i, n, width = s.trial.width, step = width * item_size(a.data)
+    cdef const Assignment *a = &s.nearest
+    add_changes(
+        a.data.single, line, s.trial.width, sign * s.weights[i], a.distances[i],
+        a.seconds[i].distance, changes, changes + (1 + a.labels[i]) * s.trial.width,
+    )
+
+
+cdef void price_rows(
+    void *context, Py_ssize_t start, Py_ssize_t stop, double *changes, void *scratch
+) noexcept nogil:
+    cdef Search *s = <Search *>context
+    cdef Py_ssize_t i, n, step = s.trial.width * item_size(s.nearest.data)
+    cdef char *block
     while start < stop:
         n = min(BLOCK, stop - start)
-        if not s.measured:
-            block_distances(&s.trial, a.data, a.index, start, n, s.distances + start * step)
-        for i in range(start, start + n):
-            add_changes(
-                a.data.single, s.distances + i * step, width, s.weights[i], a.distances[i],
-                a.seconds[i].distance, changes, changes + (1 + a.labels[i]) * width,
-            )
+        block = s.distances + start * step if s.distances else <char *>scratch
+        block_distances(&s.trial, s.nearest.data, s.nearest.index, start, n, block)
+        for i in range(n):
+            price_row(s, start + i, block + i * step, 1, changes)
         start += n
 
 
-cdef double *price_trial(Search *s, Py_ssize_t k) except NULL nogil:
-    """The table whose first row is `joins` and whose others are `leaves`."""
-    cdef double cost = s.trial.width / 2.0 + (0 if s.measured else panel_cost(&s.trial, s.nearest.data))
-    cdef double *changes = sweep(&s.job, price_rows, s, s.n, cost, (k + 1) * s.trial.width)
-    s.measured = True
-    return changes
+cdef double *price_trial(Search *s, const Py_ssize_t *points, int count) except NULL nogil:
+    """The table of changes for these candidates: its first row is `joins`, the others `leaves`."""
+    fill_panel(&s.job, &s.trial, points, count)
+    cdef double cost = s.trial.width / 2.0 + panel_cost(&s.trial, s.nearest.data)
+    return sweep(&s.job, price_rows, s, s.n, cost, (s.k + 1) * s.trial.width, BLOCK_BYTES)
 
 
-cdef int load_trial(Search *s, const Py_ssize_t *points, int count) except -1 nogil:
-    s.measured = False
-    return fill_panel(&s.job, &s.trial, points, count)
+cdef void best_prices(const Search *s, const double *changes, double *prices) noexcept nogil:
+    """The change of loss that each candidate's best swap would make."""
+    cdef Py_ssize_t label, j, width = s.trial.width
+    cdef double[PANEL] lowest
+    memcpy(lowest, changes + width, width * sizeof(double))
+    for label in range(2, s.k + 1):
+        for j in range(width):
+            lowest[j] = min(changes[label * width + j], lowest[j])
+    for j in range(s.trial.count):
+        prices[j] = changes[j] + lowest[j]
 
 
 cdef inline double trial_distance(const Search *s, Py_ssize_t i, int j) noexcept nogil:
@@ -103,10 +119,10 @@ def seed(Rows rows, const Py_ssize_t[::1] sample, const double[::1] weights, uni
         double *joins
         double *distances
         Search s
-    s.job = new_job(rows.n_threads, sample.shape[0] * trials * rows.data.pair_cost)
+    s.job.memory = NULL
     try:
+        open_search(&s, rows, sample, weights, 1, trials, trials)
         with nogil:
-            open_search(&s, &rows.data, sample, weights, trials)
             taken, distances = <char *>take(&s.job, s.n, True), s.nearest.distances
             mark = s.job.memory
             for i in range(s.n):  # the first draw is by weight alone
@@ -115,15 +131,15 @@ def seed(Rows rows, const Py_ssize_t[::1] sample, const double[::1] weights, uni
                 count = draw(&s, taken, numbers + label * trials, trials, drawn)
                 for j in range(count):
                     points[j] = sample[drawn[j]]
-                load_trial(&s, points, count)
-                joins, best = price_trial(&s, 1), 0
+                joins, best = price_trial(&s, points, count), 0
                 if label == 0:  # with no medoid to stay with, the loss is that of a swap
                     for j in range(count):
                         joins[j] += joins[s.trial.width + j]
                 for j in range(count):
                     best = j if joins[j] < joins[best] - TIE * fabs(joins[best]) else best
                 for i in range(s.n):
-                    distances[i] = min(trial_distance(&s, i, best), distances[i] if label else INFINITY)
+                    if label == 0 or trial_distance(&s, i, best) < distances[i]:
+                        distances[i] = trial_distance(&s, i, best)
                 medoids[label], taken[drawn[best]], distances[drawn[best]] = points[best], True, 0
                 release(&s.job, mark)
     finally:
@@ -131,58 +147,78 @@ def seed(Rows rows, const Py_ssize_t[::1] sample, const double[::1] weights, uni
     return medoids.base
 
 
-cdef int replace_medoid(
-    Search *s, Py_ssize_t *medoids, Py_ssize_t k, Py_ssize_t label, int j
-) except -1 nogil:
-    """Swap the trial's point j in. Rows that lose one of their nearest two are assigned afresh."""
-    cdef:
-        Assignment *a = &s.nearest
-        Assignment again = s.nearest
-        Py_ssize_t *positions = take_indices(&s.job, s.n)
-        Py_ssize_t *index = take_indices(&s.job, s.n)
-        Py_ssize_t i, count = 0
-    medoids[label] = s.trial.points[j]
-    for i in range(s.n):
-        if a.labels[i] == label or a.seconds[i].label == label:
-            positions[count], index[count] = i, a.index[i]
-            count += 1
-        else:
-            offer(a, i, label, trial_distance(s, i, j))
-    take_assignment(&s.job, &again, index, count)
-    assign_to(&s.job, &again, count, medoids, k)
-    a.panel = again.panel
-    for i in range(count):
-        a.labels[positions[i]], a.distances[positions[i]] = again.labels[i], again.distances[i]
-        a.seconds[positions[i]] = again.seconds[i]
+cdef struct Pricing:
+    Search search
+    const Py_ssize_t *candidates
+    Py_ssize_t count
+    double *prices
+
+
+cdef int price_panel(void *worker, Py_ssize_t item) except -1 nogil:
+    cdef Pricing *p = <Pricing *>worker
+    cdef Search *s = &p.search
+    cdef Py_ssize_t first = item * PANEL
+    if not s.trial.source:
+        open_panel(&s.job, &s.trial, s.nearest.data)
+    cdef void *mark = s.job.memory
+    cdef double *changes = price_trial(s, p.candidates + first, min(PANEL, p.count - first))
+    best_prices(s, changes, p.prices + first)
+    release(&s.job, mark)
     return 0
 
 
-cdef Py_ssize_t swap_trial(
-    Search *s, Py_ssize_t *medoids, Py_ssize_t k, double *prices
+def price(
+    Rows rows, const Py_ssize_t[::1] sample, const double[::1] weights,
+    const Py_ssize_t[::1] candidates, const Py_ssize_t[::1] medoids,
+):
+    """The change in the sample's loss that each candidate's best swap would make."""
+    cdef Pricing p
+    cdef Search *s = &p.search
+    prices = np.empty(candidates.shape[0])
+    p.candidates, p.count, p.prices = &candidates[0], len(prices), <double *>address(prices)
+    s.job.memory = NULL
+    try:
+        open_search(s, rows, sample, weights, medoids.shape[0], p.count, 0)
+        with nogil:
+            assign_to(&s.job, &s.nearest, s.n, &medoids[0], s.k)
+            s.trial.source = NULL  # each thread opens its own
+            share(&s.job, price_panel, &p, sizeof(p), (p.count + PANEL - 1) // PANEL)
+    finally:
+        release(&s.job, NULL)
+    return prices
+
+
+cdef int replace_medoid(
+    Search *s, Py_ssize_t *medoids, Py_ssize_t label, int j, double *changes
 ) except -1 nogil:
-    """Make the trial's best swap until none helps. `prices` gets each point's best change."""
+    """Swap the trial's point j in, and price again only the rows whose nearest two change."""
     cdef:
+        Assignment *a = &s.nearest
+        Assignment again = s.nearest
         void *mark = s.job.memory
-        double *changes
-        double change, lowest
-        Py_ssize_t swaps, label, leaving, best_label = 0, width = s.trial.width
-        int j, best
-    for swaps in range(2 * PANEL):
-        changes, best, lowest = price_trial(s, k), -1, 0
-        for j in range(s.trial.count):
-            leaving, change = 0, changes[width + j]
-            for label in range(1, k):
-                if changes[(1 + label) * width + j] < change:
-                    leaving, change = label, changes[(1 + label) * width + j]
-            prices[j] = change = change + changes[j]
-            if change < lowest + 1e-9 * changes[j] and not holds(medoids, k, s.trial.points[j]):
-                best, best_label, lowest = j, leaving, change
-        if best >= 0:
-            replace_medoid(s, medoids, k, best_label, best)
-        release(&s.job, mark)
-        if best < 0:
-            return swaps
-    return 2 * PANEL
+        Py_ssize_t *positions = take_indices(&s.job, s.n)
+        Py_ssize_t *index = take_indices(&s.job, s.n)
+        Py_ssize_t i, at, count = 0, step = s.trial.width * item_size(a.data)
+    medoids[label] = s.trial.points[j]
+    for i in range(s.n):
+        if a.labels[i] == label or a.seconds[i].label == label:
+            price_row(s, i, s.distances + i * step, -1, changes)
+            positions[count], index[count] = i, a.index[i]
+            count += 1
+        elif trial_distance(s, i, j) < a.seconds[i].distance:
+            price_row(s, i, s.distances + i * step, -1, changes)
+            offer(a, i, label, trial_distance(s, i, j))
+            price_row(s, i, s.distances + i * step, 1, changes)
+    take_assignment(&s.job, &again, index, count)
+    assign_to(&s.job, &again, count, medoids, s.k)
+    a.panel = again.panel
+    for at in range(count):
+        i = positions[at]
+        a.labels[i], a.distances[i] = again.labels[at], again.distances[at]
+        a.seconds[i] = again.seconds[at]
+        price_row(s, i, s.distances + i * step, 1, changes)
+    release(&s.job, mark)
+    return 0
 
 
 cdef bint holds(const Py_ssize_t *medoids, Py_ssize_t k, Py_ssize_t row) noexcept nogil:
@@ -193,32 +229,53 @@ cdef bint holds(const Py_ssize_t *medoids, Py_ssize_t k, Py_ssize_t row) noexcep
     return False
 
 
+cdef int swap_trial(Search *s, Py_ssize_t *medoids, double *changes, double gain) except -1 nogil:
+    """Make the trial's best swap until none gains this share of the loss; say how many."""
+    cdef:
+        double[PANEL] prices
+        double lowest
+        const double *leaves
+        Py_ssize_t label, leaving, width = s.trial.width
+        int swaps, j, best
+    for swaps in range(2 * PANEL):
+        best_prices(s, changes, prices)
+        best, lowest = -1, -gain * dot(False, s.nearest.distances, s.weights, s.n)
+        for j in range(s.trial.count):
+            if prices[j] < lowest and not holds(medoids, s.k, s.trial.points[j]):
+                best, lowest = j, prices[j] * (1 + TIE)
+        if best < 0:
+            return swaps
+        leaving, leaves = 0, changes + width + best
+        for label in range(s.k):
+            leaving = label if leaves[label * width] < leaves[leaving * width] else leaving
+        replace_medoid(s, medoids, leaving, best, changes)
+    return 2 * PANEL
+
+
 def swap(
     Rows rows, const Py_ssize_t[::1] sample, const double[::1] weights,
-    const Py_ssize_t[::1] candidates, Py_ssize_t[::1] medoids, Py_ssize_t passes,
+    const Py_ssize_t[::1] candidates, Py_ssize_t[::1] medoids, Py_ssize_t passes, double gain,
 ):
-    """Swap candidates into `medoids` until none lowers the sample's loss, or for `passes` passes.
+    """Swap candidates into `medoids`, for at most `passes` passes over them.
 
-    Returns the change of loss that each candidate's best swap last offered.
+    A swap must lower the sample's loss by the share `gain`.
     """
     cdef:
-        Py_ssize_t first, turn, k = medoids.shape[0], n = candidates.shape[0]
+        Py_ssize_t first, turn = 0, n = candidates.shape[0]
         Py_ssize_t idle = 0, panels = (n + PANEL - 1) // PANEL
-        double[::1] prices = np.empty(n)
+        double *changes
         Search s
-    s.job = new_job(rows.n_threads, sample.shape[0] * PANEL * rows.data.pair_cost)
+    s.job.memory = NULL
     try:
+        open_search(&s, rows, sample, weights, medoids.shape[0], PANEL, PANEL)
         with nogil:
-            open_search(&s, &rows.data, sample, weights, PANEL)
-            assign_to(&s.job, &s.nearest, s.n, &medoids[0], k)
+            assign_to(&s.job, &s.nearest, s.n, &medoids[0], s.k)
             mark = s.job.memory
-            for turn in range(passes * panels):
+            while idle < panels and turn // panels < passes:
                 first = turn % panels * PANEL
-                load_trial(&s, &candidates[first], min(PANEL, n - first))
-                idle = 1 if swap_trial(&s, &medoids[0], k, &prices[first]) else idle + 1
+                changes = price_trial(&s, &candidates[first], min(PANEL, n - first))
+                idle = 1 if swap_trial(&s, &medoids[0], changes, gain) else idle + 1
                 release(&s.job, mark)
-                if idle == panels:
-                    break
+                turn += 1
     finally:
         release(&s.job, NULL)
-    return prices.base

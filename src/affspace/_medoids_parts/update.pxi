@@ -8,6 +8,12 @@ cdef struct Clustering:
     const Py_ssize_t *starts
     const double *weights  # or NULL
     const char *candidates  # or NULL
+    Py_ssize_t *medoids
+
+cdef struct Worker:
+    Cluster cluster
+    const Clustering *clustering
+    const Py_ssize_t *labels  # of the clusters to do
 
 
 cdef inline bint worth(const Cluster *c, double cost) noexcept nogil:
@@ -17,8 +23,11 @@ cdef inline bint worth(const Cluster *c, double cost) noexcept nogil:
 
 cdef int narrow_down(Cluster *c) except -1 nogil:
     """Leave the candidates with bounds that rank them, the least being the medoid's."""
-    cdef const Data *data = c.data
-    cdef int strip = 64 // item_size(data)
+    cdef:
+        const Data *data = c.data
+        Py_ssize_t before, strip = 64 // item_size(data)
+        double cost = 2.5 * holder_cost(data)
+        bint again = False
     if data.starts and worth(c, 8 * data.row_cost):
         bound_by_columns(c)
         prune(c)
@@ -33,9 +42,11 @@ cdef int narrow_down(Cluster *c) except -1 nogil:
     else:
         if data.d <= CUT_FEATURES and worth(c, 12 * data.d):
             bound_by_cuts(c)
-        if worth(c, 2.5 * holder_cost(data)):
-            bound_by_holder(c)
+        while worth(c, cost):  # a cluster of several lumps needs a round for each
+            before = c.n_alive
+            bound_by_holder(c, again)
             sum_lowest(c, strip)
+            again, cost = True, cost * (1.5 if 16 * c.n_alive < 15 * before else 4)
     if c.n_alive > PANEL:
         drop_repeats(c)
     if c.n_alive > max(PANEL, c.m // 2):
@@ -47,13 +58,18 @@ cdef int narrow_down(Cluster *c) except -1 nogil:
     return 0
 
 
-cdef Py_ssize_t find_medoid(
-    Cluster *c, const Clustering *clustering, Py_ssize_t label
-) except -2 nogil:
-    """The cluster's medoid, or -1 if it has no candidate."""
+cdef int find_medoid(void *worker, Py_ssize_t item) except -1 nogil:
+    """Write one cluster's medoid, or -1 if it has no candidate."""
+    cdef:
+        Cluster *c = &(<Worker *>worker).cluster
+        const Clustering *clustering = (<Worker *>worker).clustering
+        Py_ssize_t i, row, label = (<Worker *>worker).labels[item]
+        double lowest = INFINITY
+    if not c.panel.source:
+        open_panel(&c.job, &c.panel, c.data)
+        c.by_column = take_doubles(&c.job, 4 * c.data.d) if c.data.starts else NULL
     cdef void *mark = c.job.memory
-    cdef Py_ssize_t i, row, medoid = -1
-    cdef double lowest = INFINITY
+    clustering.medoids[label] = -1
     c.members = clustering.members + clustering.starts[label]
     c.m = clustering.starts[label + 1] - clustering.starts[label]
     c.weights = <double *>take(&c.job, c.m * sizeof(double))
@@ -67,22 +83,18 @@ cdef Py_ssize_t find_medoid(
         c.alive[c.n_alive] = Candidate(i, 0, False)
         c.n_alive += clustering.candidates == NULL or clustering.candidates[row] != 0
     if c.n_alive > 1 and c.weight > 0:
+        if c.weight < 1:  # float32's moments must not underflow
+            for i in range(c.m):
+                c.weights[i] /= c.weight
+            c.weight = 1
         narrow_down(c)
     for i in range(c.n_alive):
         lowest = min(lowest, c.alive[i].bound)
     for i in range(c.n_alive):
         if c.alive[i].bound <= lowest + TIE * fabs(lowest):
-            medoid = alive_row(c, i)
+            clustering.medoids[label] = alive_row(c, i)
             break
     release(&c.job, mark)
-    return medoid
-
-
-cdef int open_cluster(Cluster *c, const Data *data) except -1 nogil:
-    c.data = data
-    open_panel(&c.job, &c.panel, data)
-    if data.starts:
-        c.by_column = take_doubles(&c.job, 4 * data.d)
     return 0
 
 
@@ -121,36 +133,31 @@ def update(
     cdef:
         const Data *data = &rows.data
         const char *is_stale = address(stale)
-        Py_ssize_t label, i, m, n_small = 0, k = medoids.shape[0]
-        Py_ssize_t *small
-        Job job = new_job(rows.n_threads, data.n * (data.row_cost + 16 * data.pair_cost))
-        int thread, threads = job.threads
-        Cluster *clusters = NULL
+        Py_ssize_t label, m, n_small = 0, n_large = 0, k = medoids.shape[0]
+        Py_ssize_t *order
         Clustering clustering
+        Worker worker
+        Job *job = &worker.cluster.job
     clustering.weights = NULL if weights is None else <double *>address(weights)
     clustering.candidates = NULL if candidates is None else address(candidates)
+    clustering.medoids = &medoids[0]
+    worker.clustering, worker.cluster.data, worker.cluster.panel.source = &clustering, data, NULL
+    job[0] = new_job(rows.n_threads, data.n * (data.row_cost + 16 * data.pair_cost))
     try:
         with nogil:
-            group_rows(&job, &clustering, labels, medoids, is_stale)
-            small = take_indices(&job, k)
-            clusters = <Cluster *>take(&job, threads * sizeof(Cluster), True)
-            for thread in range(threads):
-                open_cluster(clusters + thread, data)
-            # All the threads share a large cluster. Then each takes whole small ones.
-            clusters[0].job.threads = threads
+            group_rows(job, &clustering, labels, medoids, is_stale)
+            worker.labels = order = take_indices(job, k)
             for label in range(k):
                 m = clustering.starts[label + 1] - clustering.starts[label]
-                if 3 * threads * m > clustering.starts[k] or data.pair_cost * m * m > SOLO_COST:
-                    medoids[label] = find_medoid(clusters, &clustering, label)
+                if 3 * job.threads * m > clustering.starts[k] or data.pair_cost * m * m > SOLO_COST:
+                    n_large += 1
+                    order[k - n_large] = label
                 elif is_stale[label]:
-                    small[n_small] = label
+                    order[n_small] = label
                     n_small += 1
-            for thread in range(threads):
-                clusters[thread].job.threads = 1
-            for i in prange(n_small, num_threads=threads, schedule="dynamic"):
-                medoids[small[i]] = find_medoid(clusters + threadid(), &clustering, small[i])
+            # Each thread takes whole small clusters. Then they work together on each large one.
+            share(job, find_medoid, &worker, sizeof(worker), n_small)
+            for m in range(k - n_large, k):
+                find_medoid(&worker, m)
     finally:
-        if clusters:
-            for thread in range(threads):
-                release(&clusters[thread].job, NULL)
-        release(&job, NULL)
+        release(job, NULL)
