@@ -13,6 +13,7 @@ Indices = NDArray[np.intp]
 Doubles = NDArray[np.float64]
 
 _SEED_TRIALS = 16
+_FEW_ROWS = 512  # up to this many, swaps go on until none at all helps
 _SWAP_ROWS = 30_000  # past this many rows, and 100 a cluster, swaps work on a sample
 _LAST_GAIN = 0.005  # a round of swaps that gains less than this share of the loss is the last
 
@@ -56,12 +57,11 @@ def swap(rows: Rows, points: Points, medoids: Indices, passes: int, random: Gene
     Trying every point costs n^2, so on large data each round tries only a shortlist.
     """
     k, medoids = len(medoids), medoids.copy()
-    scale = max(k, 16)
-    if len(points.rows) <= 32 * scale:
+    if len(points.rows) <= _FEW_ROWS:
         _medoids.swap(rows, *points, random.permutation(points.rows), medoids, passes, 1e-9)
         return medoids
     size = _SWAP_ROWS + 100 * k
-    if len(rows) <= size:
+    if len(rows) <= 4 * size:
         rows = _in_float32(rows, medoids)
     points = _thinned(rows, points, medoids, size, random)
     in_memory_order = _reordered(points, np.argsort(points.rows))
@@ -71,9 +71,13 @@ def swap(rows: Rows, points: Points, medoids: Indices, passes: int, random: Gene
         loss = (distances * points.weights).sum()
         if loss >= before * (1 - _LAST_GAIN):
             break
-        before, order = loss, _stable_order(labels)
-        clustered = _reordered(points, order), labels[order], distances[order]
-        candidates = _shortlist(rows, *clustered, medoids, scale, random)
+        before = loss
+        if len(points.rows) <= 32 * k:  # a shortlist would cost as much
+            candidates = random.permutation(points.rows)
+        else:
+            order = _stable_order(labels)
+            clustered = _reordered(points, order), labels[order], distances[order]
+            candidates = _shortlist(rows, *clustered, medoids, random)
         _medoids.swap(rows, *in_memory_order, candidates, medoids, 1, 1e-4 / k)
     return medoids
 
@@ -112,15 +116,14 @@ def _shortlist(
     labels: Indices,
     distances: Doubles,
     medoids: Indices,
-    scale: int,
     random: Generator,
 ) -> Indices:
     """The rows most worth trying as medoids, of points that are sorted by cluster.
 
     All are priced on a small sample, then the best eighth on one eight times as large.
     """
-    alive, wanted = np.arange(len(labels)), 8 * scale
-    for size, kept in ((8 * scale, max(len(labels) // 8, wanted)), (64 * scale, wanted)):
+    alive, few = np.arange(len(labels)), 8 * max(len(medoids), 16)
+    for size, kept in ((few, max(len(labels) // 8, 2 * few)), (8 * few, few)):
         drawn, weights = _draw(points.weights, distances, size, random)
         # A point gains its whole distance by being a medoid: count that at its true weight.
         weights = np.where(distances[drawn] > 0, weights, points.weights[drawn])
@@ -158,16 +161,19 @@ def _thinned(rows: Rows, points: Points, centres: Indices, size: int, random: Ge
 
 
 def _in_float32(rows: Rows, medoids: Indices) -> Rows:
-    """A copy that is twice as quick to search, if its distances are as good for that."""
-    X, lengths = rows.matrix, rows.norms[rows.norms > 0]
-    if not isinstance(X, np.ndarray) or X.dtype == np.float32 or X.shape[1] < 16:
+    """A copy that is quicker to search, if its distances are as good for that."""
+    X, metric = rows.matrix, rows.metric
+    if not isinstance(X, np.ndarray) or rows.norms.max() > 1e15:
         return rows
-    if not 1e-15 < lengths.min() <= lengths.max() < 1e15:
+    if metric == "cosine" and rows.norms.all():  # 1 - cos(x, y) = |x / |x| - y / |y||^2 / 2
+        scales, metric = (2 * rows.norms[:, None]) ** -0.5, "sqeuclidean"
+        X = np.multiply(X, scales, out=np.empty(X.shape, np.float32))
+    elif metric == "cosine" or X.dtype == np.float32 or X.shape[1] < 16:
         return rows
-    rough = Rows(X.astype(np.float32), rows.metric, rows.n_threads)
+    rough = Rows(X.astype(np.float32, copy=False), metric, rows.n_threads)
     some = np.arange(0, len(rows), 16)
     exact, rounded = (_medoids.assign(r, r, medoids, some)[1] for r in (rows, rough))
-    return rough if abs(exact - rounded).sum() <= 1e-5 * exact.sum() else rows
+    return rough if abs(exact - rounded).sum() <= 1e-4 * exact.sum() else rows
 
 
 def _reordered(points: Points, order: Indices) -> Points:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from affspace import KMedoids, assign_medoids, update_medoids
+from affspace import KMedoids, _medoids, assign_medoids
 
 POINTS = np.random.default_rng(0).normal(size=(3000, 20))
 
@@ -33,20 +33,28 @@ def test_calls_from_several_python_threads():
         assert list(pool.map(medoids, range(6))) == [medoids(seed) for seed in range(6)]
 
 
+def circle(n):
+    """No bound prunes these points, so their update takes quadratic time."""
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, n)
+    return np.c_[np.cos(angles), np.sin(angles)]
+
+
 @pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("job", ["assign", "one cluster", "many clusters"])
-def test_ctrl_c_stops_a_long_call(job, threads):
-    """Left alone, each call takes many seconds: no bound prunes the points of a circle."""
-    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 2_000_000)
-    X = np.c_[np.cos(angles), np.sin(angles)]
-    labels = np.arange(len(X)) % (1 if job == "one cluster" else 50)
+@pytest.mark.parametrize("k", [1, 100])
+def test_ctrl_c_stops_an_update_part_way(k, threads):
+    rows = _medoids.Rows(circle(2_000_000), "euclidean", threads)
+    labels, found = np.arange(len(rows)) % k, np.full(k, -1)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.1, _thread.interrupt_main).start()
+        _medoids.update(rows, labels, found, np.ones(k, bool), None, None)
+    assert found[-1] == -1
+
+
+def test_ctrl_c_stops_an_assignment_of_hours():
+    X = circle(4_000_000)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, _thread.interrupt_main).start()
-        if job == "assign":
-            assign_medoids(X, X, n_threads=threads)
-        else:
-            update_medoids(X, labels, n_threads=threads)
-    assert update_medoids([[0], [1], [3]], [0, 0, 0]).tolist() == [1]
+        assign_medoids(X, X)
 
 
 @pytest.mark.skipif(os.environ.get("AFFSPACE_HUGE") != "1", reason="opt-in: 9 GB")

@@ -167,13 +167,12 @@ cdef void copy_to_columns(
 ) noexcept nogil:
     cdef Frame *frame = <Frame *>context
     cdef const Data *data = frame.cluster.data
-    cdef Py_ssize_t j, k, row
+    cdef Py_ssize_t j, k, row, column
     for j in range(start, stop):
         row = frame.cluster.members[j]
         for k in range(row_size(data, row)):
-            frame.table[(data.columns[data.starts[row] + k] if data.starts else k) * frame.size + j] = (
-                get(data.single, row_values(data, row), k)
-            )
+            column = data.columns[data.starts[row] + k] if data.starts else k
+            frame.table[column * frame.size + j] = get(data.single, row_values(data, row), k)
 
 
 cdef void sum_plane(

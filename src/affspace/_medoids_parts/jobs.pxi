@@ -76,7 +76,7 @@ cdef double *sweep(
     """
     cdef:
         Py_ssize_t stride = round_up(table_size, 8), room = round_up(scratch_size, 64)
-        Py_ssize_t parts = <Py_ssize_t>min(n * cost / (PART_COST + 64.0 * stride), MAX_PARTS)
+        Py_ssize_t parts = <Py_ssize_t>min(n * cost / (PART_COST + 16.0 * stride), MAX_PARTS)
         Py_ssize_t slabs, size, slab, part, start
         int threads
         double one = 1

@@ -21,7 +21,8 @@ cdef int open_search(
     s.n, s.k, s.weights, s.distances = n, k, &weights[0], NULL
     s.job = new_job(rows.n_threads, n * (rows.data.pair_cost * pairs))
     if kept:
-        s.distances = <char *>take(&s.job, round_up(n, 8) * round_up(kept, 16) * rows.dtype.itemsize)
+        kept = round_up(kept, 16) * item_size(&rows.data)
+        s.distances = <char *>take(&s.job, round_up(n, 8) * kept)
     open_panel(&s.job, &s.trial, &rows.data)
     open_panel(&s.job, &s.nearest.panel, &rows.data)
     return take_assignment(&s.job, &s.nearest, &sample[0], n)
