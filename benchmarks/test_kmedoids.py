@@ -71,6 +71,7 @@ def race_fits(race, X, k, metric):
     }
     if sparse.issparse(X):
         del fits["onebatch"]  # it takes no sparse input
+    fits["matrix"]()  # memory that the process has never touched would slow the peers
     rivals = {name: lambda name=name: found.update({name: fits[name]()}) for name in fits}
     seconds = race(rivals, seconds=0.15, rounds=2, pause=PAUSE)
     for name in ("alternating", "FasterPAM"):
@@ -132,7 +133,8 @@ def test_other_data(race, record, request, name):
     make, k, metric = DATA[name]
     seconds, loss = race_fits(race, make(request), k, metric)
     fastest = min(seconds["FasterPAM"], seconds.get("onebatch", np.inf))
-    row = {"data": name} | {f"{fit} (s)": seconds[fit] for fit in ("alternate", "alternating")}
+    fits = "alternate", "alternating", "matrix"
+    row = {"data": name} | {f"{fit} (s)": seconds[fit] for fit in fits}
     record("kmedoids_alternate", row, **{"speed-up": seconds["alternating"] / seconds["alternate"]})
     row = {"data": name} | {
         f"{fit} (s)": seconds[fit] for fit in ("swap", "FasterPAM", "onebatch") if fit in seconds

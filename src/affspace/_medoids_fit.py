@@ -45,7 +45,7 @@ def distinct_points(rows: Rows, weights: Doubles | None) -> Points:
 def seed(rows: Rows, points: Points, k: int, random: Generator) -> Indices:
     """Greedy k-medoids++, on a sample if there are many points."""
     anywhere = points.rows[random.integers(len(points.rows), size=1)]
-    sample = _thinned(rows, points, anywhere, 1000 + 20 * k, random)
+    sample = _thinned(rows, points, anywhere, 1000 + 8 * k, random)
     if len(sample.rows) < k:  # a few points have nearly all the weight
         sample = points
     return _medoids.seed(rows, *sample, np.sort(random.random((k, _SEED_TRIALS))))
@@ -65,20 +65,18 @@ def swap(rows: Rows, points: Points, medoids: Indices, passes: int, random: Gene
         rows = _in_float32(rows, medoids)
     points = _thinned(rows, points, medoids, size, random)
     in_memory_order = _reordered(points, np.argsort(points.rows))
-    before = np.inf
+    before, candidates = np.inf, random.permutation(points.rows)
     for _ in range(passes):
         labels, distances = _medoids.assign(rows, rows, medoids, points.rows)
         loss = (distances * points.weights).sum()
         if loss >= before * (1 - _LAST_GAIN):
             break
-        before = loss
-        if len(points.rows) <= 32 * k:  # a shortlist would cost as much
-            candidates = random.permutation(points.rows)
-        else:
+        if len(points.rows) > 32 * k:  # or else a shortlist costs as much as trying them all
             order = _stable_order(labels)
             clustered = _reordered(points, order), labels[order], distances[order]
             candidates = _shortlist(rows, *clustered, medoids, random)
-        _medoids.swap(rows, *in_memory_order, candidates, medoids, 1, 1e-4 / k)
+        prices = _medoids.swap(rows, *in_memory_order, candidates, medoids, 1, 1e-4 / k)
+        before, candidates = loss, candidates[np.argsort(prices)[: max(len(prices) // 4, 2 * k)]]
     return medoids
 
 

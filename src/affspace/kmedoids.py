@@ -175,7 +175,10 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, 
         medoids = None if isinstance(self.init, str) else self._given_medoids(len(rows))
         if medoids is not None and self.method == "alternate":
             return medoids
-        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31, size=4))
+        seed: Any = self.random_state
+        if not isinstance(seed, Integral):  # making a RandomState takes as long as a small fit
+            seed = check_random_state(seed).randint(2**31, size=4)
+        random = np.random.default_rng(seed)
         points = _medoids_fit.distinct_points(rows, weights)
         if len(points.rows) < k:
             warnings.warn(

@@ -230,10 +230,11 @@ cdef bint holds(const Py_ssize_t *medoids, Py_ssize_t k, Py_ssize_t row) noexcep
     return False
 
 
-cdef int swap_trial(Search *s, Py_ssize_t *medoids, double *changes, double gain) except -1 nogil:
+cdef int swap_trial(
+    Search *s, Py_ssize_t *medoids, double *changes, double gain, double *prices
+) except -1 nogil:
     """Make the trial's best swap until none gains this share of the loss; say how many."""
     cdef:
-        double[PANEL] prices
         double lowest
         const double *leaves
         Py_ssize_t label, leaving, width = s.trial.width
@@ -259,11 +260,12 @@ def swap(
 ):
     """Swap candidates into `medoids`, for at most `passes` passes over them.
 
-    A swap must lower the sample's loss by the share `gain`.
+    A swap must lower the sample's loss by the share `gain`. Returns each candidate's last price.
     """
     cdef:
-        Py_ssize_t first, turn = 0, n = candidates.shape[0]
+        Py_ssize_t first, swaps, turn = 0, n = candidates.shape[0]
         Py_ssize_t idle = 0, panels = (n + PANEL - 1) // PANEL
+        double[::1] prices = np.empty(n)
         double *changes
         Search s
     s.job.memory = NULL
@@ -275,8 +277,10 @@ def swap(
             while idle < panels and turn // panels < passes:
                 first = turn % panels * PANEL
                 changes = price_trial(&s, &candidates[first], min(PANEL, n - first))
-                idle = 1 if swap_trial(&s, &medoids[0], changes, gain) else idle + 1
+                swaps = swap_trial(&s, &medoids[0], changes, gain, &prices[first])
+                idle = 1 if swaps else idle + 1
                 release(&s.job, mark)
                 turn += 1
     finally:
         release(&s.job, NULL)
+    return prices.base
