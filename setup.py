@@ -91,6 +91,8 @@ setup(
             [source.as_posix()],
             include_dirs=[PACKAGE.as_posix()],
             depends=[header.as_posix() for header in sorted(PACKAGE.glob("*.h"))],
+            # Without it, Cython's code for an error in a parallel loop reads an unset variable.
+            define_macros=[("CYTHON_CLINE_IN_TRACEBACK_RUNTIME", "1")],
         )
         for source in sorted(PACKAGE.glob("*.pyx"))
     ],

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,6 +93,8 @@ def test_a_forked_child_does_not_hang():
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of an earlier fork")
 def test_a_child_that_imports_after_the_fork_is_serial_too():
     """Its parent may have started the same OpenMP library through another package."""
+    if Path("/proc/self/stat").read_text().rpartition(")")[2].split()[6] == "0":
+        pytest.skip("an emulator or a sandbox hides the process's flags")
     code = """
         import os
         if os.fork() == 0:
