@@ -29,7 +29,7 @@ def test_results_fill_their_places_and_leave_the_rest(tmp_path):
     page.write_text(PAGE)
     for name in ("race", "unplaced"):
         (tmp_path / f"{name}.json").write_text(json.dumps(ROWS))
-    assert update(page, tmp_path) == ["unplaced"]
+    assert update(tmp_path, tmp_path) == ["unplaced"]
     text = page.read_text(encoding="utf-8")
     assert "| kind | rows | ours | peer | speed-up |" in text
     assert r"| a\|b | 1,000 | 2.50 µs | 250 ms | 100,000× |" in text
@@ -38,5 +38,5 @@ def test_results_fill_their_places_and_leave_the_rest(tmp_path):
     assert text.startswith("Method.\n") and text.endswith("-->\nkept\n<!-- end -->\n")
     assert "(images/race.png)" in text
     assert (tmp_path / "images" / "race.png").stat().st_size < 50_000
-    update(page, tmp_path)
+    update(tmp_path, tmp_path)
     assert page.read_text(encoding="utf-8") == text

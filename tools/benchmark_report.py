@@ -1,8 +1,8 @@
-"""Write the results of `pytest --benchmark` into docs/benchmarks.md, as tables and plots.
+"""Write the results of `pytest --benchmark` into the pages of docs/, as tables and plots.
 
     python tools/benchmark_report.py
 
-The page marks a place for each table that a benchmark gives to its `record` fixture:
+A page marks a place for each table that a benchmark gives to its `record` fixture:
 
     <!-- table NAME -->               <!-- plot NAME: X by PANEL, PANEL... -->
     <!-- end -->                      <!-- end -->
@@ -96,28 +96,30 @@ def plot(rows: Rows, x: str, by: list[str], path: Path) -> None:
     Image.open(picture).convert("RGB").quantize(64, Image.Quantize.FASTOCTREE).save(path)
 
 
-def update(page: Path, results: Path) -> list[str]:
-    """Fill in the page's places, and return the names of any results that it has no place for."""
+def update(docs: Path, results: Path) -> list[str]:
+    """Fill in the pages' places, and return the names of any results that have no place."""
     tables = {path.stem: json.loads(path.read_bytes()) for path in results.glob("*.json")}
-    text = page.read_text(encoding="utf-8")
+    unplaced = set(tables)
 
     def fill(place: re.Match[str]) -> str:
         name = place["name"]
         if name not in tables:
             return place[0]
+        unplaced.discard(name)
         if place["x"]:
             image = f"images/{name}.png"
             by = place["panels"].split(", ") if place["panels"] else []
-            plot(tables[name], place["x"], by, page.parent / image)
+            plot(tables[name], place["x"], by, docs / image)
             body = f"![Time against {place['x']}]({image})\n"
         else:
             body = table(tables[name])
         return f"{place['mark']}\n{body}\n<!-- end -->"
 
-    page.write_text(PLACE.sub(fill, text), encoding="utf-8")
-    return sorted(set(tables) - {place["name"] for place in PLACE.finditer(text)})
+    for page in docs.glob("*.md"):
+        page.write_text(PLACE.sub(fill, page.read_text(encoding="utf-8")), encoding="utf-8")
+    return sorted(unplaced)
 
 
 if __name__ == "__main__":
-    for name in update(ROOT / "docs" / "benchmarks.md", ROOT / "benchmarks" / "results"):
-        print(f"docs/benchmarks.md has no <!-- table {name} -->", file=sys.stderr)
+    for name in update(ROOT / "docs", ROOT / "benchmarks" / "results"):
+        print(f"no page of docs/ has <!-- table {name} -->", file=sys.stderr)
