@@ -1,0 +1,120 @@
+# What a word or a sentence is, judged by its surroundings.
+
+cdef struct Weights:  # grammar.txt sets and explains these
+    float negated_positive, negated_negative, excess, scale, wish, unreal
+    float before_contrast, after_contrast, concession, question, emphasis, exclamation
+    float clear, softness
+
+cdef enum:
+    NOUN_REACH = 7  # how far an adjective of amount looks for its noun
+
+
+cdef inline const Entry* word_at(const Sentence* s, int at) noexcept nogil:
+    """The word at a position, which is the end marker on either side of the sentence."""
+    return s.tokens[at if 0 <= at < s.count else s.count].entry
+
+
+cdef inline bint is_quality(const Entry* word) noexcept nogil:
+    return (
+        word.tag == ADJECTIVE or word.tag == ADVERB and word.role < NEGATOR
+        or word.traits & CAN_ADJECTIVE or word.form == PAST or word.role == SCALE
+    )
+
+
+cdef inline bint follows_modifier(const Sentence* s, int at) noexcept nogil:
+    """Whether a verb is here a noun: "my needs", "best wishes"."""
+    cdef const Entry* before = word_at(s, at - 1)
+    return (
+        before.traits & (ARTICLE | POSSESSIVE) or before.tag == ADJECTIVE
+        or at > 0 and s.marks[at - 1] & POSSESSOR
+    )
+
+
+cdef inline bint is_request(const Weights* w, const Sentence* s) noexcept nogil:
+    """Whether a sentence only names what there should be: "Better signs", "more staff"."""
+    cdef const Entry* first = word_at(s, 0)
+    cdef int at
+    if s.traits & (COPULA | SUBJECT | STATEMENT) or word_at(s, 1).tag > ADJECTIVE:
+        return False
+    if not first.traits & COMPARING:
+        if first.form != COMPARATIVE or first.opinion < w.clear and first.role != SCALE:
+            return False
+    for at in range(2, s.count - 1):  # "More people came today", but not "More staff needed"
+        if s.tokens[at].entry.form == PAST and s.tokens[at - 1].entry.tag == NOUN:
+            return False
+    return True
+
+
+cdef bint means_otherwise(const Sentence* s, const Entry* entry, int at) noexcept nogil:
+    """Whether a word is here a name, or another part of speech than the one with its opinion."""
+    cdef const Entry* before = word_at(s, at - 1)
+    cdef const Entry* after = word_at(s, at + 1)
+    cdef const Token* token = s.tokens + at
+    if entry.traits & NAME and is_upper(s.text[token.start]) and s.text[token.end - 1] >= c"a":
+        if at and before.role != PAUSE and not before.traits & (ARTICLE | POSSESSIVE):
+            return True
+        if after.tag == AUXILIARY or after.form == PAST or after.role == AND:
+            return True
+    if entry.role == VERB_ONLY:
+        if before.role == NEGATOR or before.tag == ADVERB:
+            before = word_at(s, at - 2)
+            return not (before.traits & SUBJECT or before.tag in (AUXILIARY, PUNCTUATION)
+                        and not before.traits & COPULA)
+        return not (before.traits & SUBJECT and not before.traits & GAP
+                    or before.tag == AUXILIARY and not before.traits & COPULA)
+    if entry.role == ADJECTIVE_ONLY:
+        if entry.tag == ADVERB:  # "Well, ..."
+            return at == 0 and after.form != PAST
+        return not (
+            before.traits & COPULA or before.role in (DEGREE, AND, NEGATOR, EXCESS)
+            or before.tag == ADVERB or before.tag == PUNCTUATION and after.tag != VERB
+            and after.tag != AUXILIARY and after.tag != PREPOSITION
+        )
+    return False
+
+
+cdef int measured_noun(
+    const Table* table, const Sentence* s, const Entry* adjective, int at
+) noexcept nogil:
+    """The token of the noun that an adjective of amount measures, or -1."""
+    cdef const Entry* word
+    cdef int scales = adjective.up | adjective.down, noun = -1, near
+    cdef bint attributive = False
+    for near in range(at + 1, min(at + 5, s.count)):  # "long battery life": the last noun rules
+        word = s.tokens[near].entry
+        if word.role != SCALE and scales_of(table, word) & scales:
+            noun = near
+        elif word.tag > ADJECTIVE or word.tag == VERB and not word.traits & CAN_NOUN:
+            break
+        attributive |= word.tag == NOUN and not word.traits & VAGUE
+    if noun >= 0 or attributive:
+        return noun
+    for near in range(at - 1, max(at - NOUN_REACH, 0) - 1, -1):  # "the wait was long"
+        word = s.tokens[near].entry
+        if word.role != SCALE and scales_of(table, word) & scales:
+            return near
+        if word.role in (CONTRAST, PAUSE, SUBORDINATOR) or word.traits & SUBJECT:
+            break
+        if word.tag == NOUN and not word.traits & VAGUE and word_at(s, near - 1).role == AND:
+            break
+    return -1
+
+
+cdef inline int scales_of(const Table* table, const Entry* noun) noexcept nogil:
+    return table.entries[noun.lemma].up | table.entries[noun.lemma].down
+
+
+cdef bint is_foreign(const Sentence* s) noexcept nogil:
+    cdef int lead = 0
+    cdef const Entry* word
+    for at in range(s.count):
+        word = s.tokens[at].entry
+        if word.traits & FOREIGN:
+            lead += 4
+        elif word.traits & NATIVE:
+            lead -= 4
+        elif word.tag == UNKNOWN:
+            lead += 2
+        elif word.tag <= ADVERB:
+            lead -= 1
+    return lead >= 4
