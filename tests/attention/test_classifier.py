@@ -77,6 +77,11 @@ def test_explanations_agree_with_predictions_and_texts(model):
     assert "'awful'" in str(why)
 
 
+def test_a_phrase_stands_for_its_words(model):
+    evidence = model.explain("An ice cream").evidence
+    assert [found.text for each in evidence.values() for found in each] == ["ice cream"]
+
+
 def test_removing_the_most_attended_words_moves_the_prediction_most(model):
     result = model.faithfulness(
         ["The film was awful", "A lovely room", "", "The phone is horrible"]

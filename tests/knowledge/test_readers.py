@@ -38,6 +38,8 @@ def test_edge_lists_as_people_save_them(write, assertions, content):
         ("start,Antonym,end\n", {("start", "Antonym", "end"): 1}),
         ("dog,IsA,cat,-2\n", {("dog", "NotIsA", "cat"): 2}),
         ("dog,cafe\u0301,cat\n", {("dog", "Café", "cat"): 1}),
+        ("Thing A,Link,Thing B\ndog,IsA,pet\n", {("dog", "IsA", "pet"): 1}),
+        ("a,link,b\nc,link,d\n", {("a", "Link", "b"): 1, ("c", "Link", "d"): 1}),
         ("dog,barks at,cat\n", {("dog", "BarksAt", "cat"): 1}),
     ],
 )

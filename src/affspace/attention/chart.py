@@ -28,7 +28,7 @@ def draw(explanation: "Explanation", path: StrPath | None, ax: Axes | None) -> A
     ax.barh(range(len(bars)), list(bars.values()), height=0.7, color="#9ecae1")
     ax.set_yticks(range(len(bars)), [_plain(label, 30) for label in bars], parse_math=False)
     for row, label in enumerate(bars):
-        words = ", ".join(dict.fromkeys(found.text for found in explanation.evidence[label]))
+        words = ", ".join(dict.fromkeys(map(str, explanation.evidence[label])))
         ax.text(0.01, row, _plain(words, 70), va="center", fontsize="small", parse_math=False)
     if not bars:
         ax.text(0.5, 0, "nothing in the text matches the ontology", ha="center", va="center")

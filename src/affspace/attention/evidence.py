@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from affspace.attention.ontology import NEUTRAL, built_in_labels, join_primitives
+from affspace.attention.ontology import MILD, NEUTRAL, built_in_labels, join_primitives
 from affspace.attention.tokens import Indices, Tokens
 from affspace.space.hourglass import POLE_SIGNS, POLES
 from affspace.text.results import Spans
@@ -74,7 +74,14 @@ def concept_matches(concepts: Spans, tokens: Tokens) -> tuple[Matches, NDArray[n
     label = np.array(list(map(_in_context, own, signs.tolist(), concepts.negated.tolist())), object)
     entry = np.array(concepts.terms, object)[concepts.term]
     matches = Matches(first, stop, entry, label, concepts.negated)
-    return matches.select(first < stop), concepts.polarity[first < stop]
+    # A concept without an opinion gives way to a longer one, and to one with an opinion.
+    rank = np.where(concepts.polarity != 0, len(tokens.code) + 1, stop - first)
+    match, token = matches.tokens()
+    highest = np.zeros(len(tokens.code), np.intp)
+    np.maximum.at(highest, token, rank[match])
+    keep = first < stop
+    keep[match[rank[match] < highest[token]]] = False
+    return matches.select(keep), concepts.polarity[keep]
 
 
 @cache
@@ -82,7 +89,7 @@ def _in_context(label: str, sign: int, negated: bool) -> str:
     """A concept's label, given the sign of what it adds to its text's polarity."""
     if not sign:
         return NEUTRAL if negated else label
-    primitives = [] if label == NEUTRAL else label.split("#")
+    primitives = [] if label in (NEUTRAL, *MILD) else label.split("#")
     primitives = [_REVERSED[p] if _SIGNS[p] == -sign else p for p in primitives]
     primitives = [p for p in primitives if _SIGNS[p] or not negated]
     # A judgement with no emotion of its own is plain pleasantness.

@@ -10,11 +10,12 @@ from affspace.attention.tokens import check_texts, tokenize
 from affspace.knowledge.names import normalize
 from affspace.knowledge.ontosenticnet import read_entries
 from affspace.knowledge.rows import StrPath, decode_lines, open_bytes, quote
-from affspace.space.affect import POLE_COLUMNS
+from affspace.space.affect import POLARITY, POLE_COLUMNS
 from affspace.space.hourglass import LEVELS, POLES
 from affspace.space.model import AffectiveSpace
 
 NEUTRAL = "neutral"
+MILD = ("serenity", "pensiveness")
 NEUTRAL_BIGRAMS = 5000
 MAX_LABELS = 1000
 
@@ -49,13 +50,20 @@ def space_ontology(space: AffectiveSpace) -> dict[str, str]:
 
 
 def space_labels(space: AffectiveSpace) -> dict[str, str]:
-    """Label each concept by their two strongest poles, if those reach a level."""
+    """Label each concept by its two strongest poles, if those reach a level.
+
+    One without emotion that is pleasant or unpleasant gets the mildest level of pleasantness.
+    """
     poles = space.affect[:, POLE_COLUMNS]
     second = np.sort(poles, axis=1)[:, -2:-1]
     bits = 1 << np.arange(len(POLES))
     sets = ((poles >= LEVELS[0]) & (poles >= second)) @ bits
     # Of three poles that tie, keep the first two.
     names = [join_primitives(np.array(POLES)[i & bits > 0][:2].tolist()) for i in range(256)]
+    names += MILD
+    polarity = np.where(sets == 0, space.affect[:, POLARITY], 0)
+    sets[polarity >= LEVELS[0]] = len(names) - 2
+    sets[polarity <= -LEVELS[0]] = len(names) - 1
     return dict(zip(space.concepts, map(names.__getitem__, sets.tolist()), strict=True))
 
 
@@ -77,17 +85,14 @@ def _bigrams(labels: Iterable[tuple[str, str]], source: StrPath) -> dict[str, st
 def draw_neutral(
     corpus: StrPath | Iterable[str], ontology: Mapping[str, str], rng: np.random.RandomState
 ) -> dict[str, str]:
-    """Draw 5,000 different bigrams that the ontology lacks, from texts or a file of them.
-
-    A bigram is as likely to be drawn as it is frequent.
-    """
+    """Draw 5,000 different bigrams that the ontology lacks, from texts or a file of them."""
     if isinstance(corpus, str | os.PathLike):
         with open_bytes(corpus) as stream:
             corpus = list(decode_lines(stream, corpus))
     tokens = tokenize(check_texts(corpus, "neutral_texts"))
     drawn: dict[str, str] = {}
-    for first in rng.permutation(tokens.bigrams()):
-        bigram = " ".join(tokens.words[code] for code in tokens.code[first : first + 2])
+    for key in rng.permutation(np.unique(tokens.pair_keys(tokens.bigrams()))):
+        bigram = " ".join(tokens.words[code] for code in divmod(key, len(tokens.words)))
         if bigram not in ontology:
             drawn[bigram] = NEUTRAL
             if len(drawn) == NEUTRAL_BIGRAMS:

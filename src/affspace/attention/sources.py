@@ -44,9 +44,3 @@ def _built_in(extract: Callable) -> Any:
 @lru_cache(maxsize=2)
 def _from_file(read: Callable, path: str, version: tuple[int, ...]) -> Any:
     return read(path)
-
-
-def forget() -> None:
-    """Free the cached tables."""
-    _built_in.cache_clear()
-    _from_file.cache_clear()

@@ -1,6 +1,7 @@
 """`affspace explain`: train a classifier on a labelled table, and explain its decisions."""
 
 import argparse
+import re
 import warnings
 from collections import Counter
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ EXAMPLES = """
 
 _TRAINING = ("label", "folds", "ontology", "vectors", "neutral", "inputs", "random_state", "save")
 _BATCH_TEXTS = 4096
+_POINT = re.compile(r"\.0*$")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -111,19 +113,21 @@ def _train(args: argparse.Namespace) -> "OntologyAttentionClassifier":
 
 
 def _read_labelled(args: argparse.Namespace) -> tuple[list[str], list[str]]:
-    """The rows with a text and a class. "Good" and "good " are one class, spelt as it first is."""
+    """The rows with a text and a class. "Good" and "good." are one class, as are 1 and 1.0."""
     from affspace.cli.tables.reading import read_columns
     from affspace.cli.tables.table import fold, listing
 
     column = args.label or "label"
     cells = read_columns(args.file, args, column)
+    if cells[0] and cells[0] == cells[1]:
+        raise ValueError(f"{args.file}: the texts and the classes must be different columns")
     rows = [(text or "", (name or "").strip()) for text, name in zip(*cells, strict=True)]
     rows = [(text, name) for text, name in rows if text.strip() or name]
     whole = [(text, name) for text, name in rows if text.strip() and name]
     if len(whole) < len(rows):
         note(f"{args.file}: left out {len(rows) - len(whole):,} row(s) without a text or a class")
     spellings: dict[str, str] = {}
-    classes = [spellings.setdefault(fold(name), name) for _, name in whole]
+    classes = [spellings.setdefault(_POINT.sub("", fold(name)), name) for _, name in whole]
     lone = [name for name, size in Counter(classes).items() if size == 1]
     if len(spellings) - len(lone) < 2:
         found = f"; it has {listing(list(spellings.values()), 5)}" if spellings else ""

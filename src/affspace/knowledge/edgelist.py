@@ -27,7 +27,7 @@ _SAMPLE_ROWS = 5000
 _TITLE_ROWS = 20
 _HEADINGS = {
     "head": "head subject source start from src subj concept1 node1 word1 entity1 left arg1",
-    "relation": "relation rel predicate pred relationship relationtype edgetype edge type label",
+    "relation": "relation rel predicate pred relationship relationtype edgetype edge type label link",
     "tail": "tail object target end to dst dest destination obj concept2 node2 word2 entity2 "
     "right arg2",
     "weight": "weight weights score strength confidence value count frequency",
@@ -105,7 +105,7 @@ def _inferred_layout(sample: list[Row], path: StrPath) -> _Layout:
     """The layout that the values show. Removes a title and any other header from `sample`."""
     while len(sample) > 1 and len(sample[0][1]) == 1:
         del sample[0]
-    line, first = sample[0]
+    line = sample[0][0]
     rows = [cells for _, cells in sample]
     width = min(max(map(len, rows)), 4)
     last = [cells[width - 1] for cells in rows if len(cells) >= width]
@@ -118,10 +118,7 @@ def _inferred_layout(sample: list[Row], path: StrPath) -> _Layout:
         raise line_error(path, line, cause)
     else:
         head, tail = (column for column in range(3) if column != relation)
-    if len(rows) > 1 and any(
-        column is not None and _heading("".join(first[column : column + 1])) in words.split()
-        for column, words in ((relation, "relation rel predicate"), (weight, _HEADINGS["weight"]))
-    ):
+    if any(_is_headed(rows, i, kind) for i, kind in ((relation, "relation"), (weight, "weight"))):
         del sample[0]
     for column in (head, tail):
         if all(is_number(cells[column]) for _, cells in sample if column < len(cells)):
@@ -130,6 +127,14 @@ def _inferred_layout(sample: list[Row], path: StrPath) -> _Layout:
             )
             raise line_error(path, sample[0][0], cause)
     return _Layout(head, relation, tail, weight, width)
+
+
+def _is_headed(rows: list[list[str]], column: int | None, kind: str) -> bool:
+    """Whether a column starts with one of its usual headings, which is not also a value in it."""
+    if column is None or len(rows) == 1:
+        return False
+    first, *others = ("".join(cells[column : column + 1]) for cells in rows)
+    return _heading(first) in _HEADINGS[kind].split() and first not in others
 
 
 def _has_weights(rows: list[list[str]], third: list[str]) -> bool:
