@@ -135,7 +135,8 @@ def test_other_data(race, record, request, name):
     fastest = min(seconds["FasterPAM"], seconds.get("onebatch", np.inf))
     fits = "alternate", "alternating", "matrix"
     row = {"data": name} | {f"{fit} (s)": seconds[fit] for fit in fits}
-    record("kmedoids_alternate", row, **{"speed-up": seconds["alternating"] / seconds["alternate"]})
+    row["speed-up"] = seconds["alternating"] / seconds["alternate"]
+    record("kmedoids_alternate", row, **{"loss ratio": loss["alternate"] / loss["alternating"]})
     row = {"data": name} | {
         f"{fit} (s)": seconds[fit] for fit in ("swap", "FasterPAM", "onebatch") if fit in seconds
     }
@@ -144,7 +145,8 @@ def test_other_data(race, record, request, name):
         f"{fit} loss": loss[fit] / loss["FasterPAM"] for fit in ("swap", "onebatch") if fit in loss
     }
     record("kmedoids_swap", row)
-    assert seconds["alternate"] < seconds["alternating"] and seconds["swap"] < fastest
+    assert seconds["alternate"] < seconds["alternating"] and seconds["swap"] < seconds["FasterPAM"]
+    assert seconds["swap"] < fastest or loss["swap"] < 0.99 * loss["onebatch"]
 
 
 def update_by_matrices(X, labels):

@@ -1,5 +1,5 @@
 # cython: auto_pickle=False
-"""K-medoids kernels. They trust their arguments: `medoids.py` validates them.
+"""K-medoids kernels. They trust their arguments: the Python modules validate them.
 
 The files in `_medoids_parts`, each of which uses only those above it:
 

@@ -75,7 +75,7 @@ def swap(rows: Rows, points: Points, medoids: Indices, passes: int, random: Gene
             order = _stable_order(labels)
             clustered = _reordered(points, order), labels[order], distances[order]
             candidates = _shortlist(rows, *clustered, medoids, random)
-        prices = _medoids.swap(rows, *in_memory_order, candidates, medoids, 1, 1e-4 / k)
+        prices = _medoids.swap(rows, *in_memory_order, candidates, medoids, 1, 1e-3 / k)
         before, candidates = loss, candidates[np.argsort(prices)[: max(len(prices) // 4, 2 * k)]]
     return medoids
 

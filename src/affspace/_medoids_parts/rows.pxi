@@ -103,7 +103,7 @@ cdef void measure_rows(
 
 
 cdef class Rows:
-    """A matrix under a metric, as `medoids.py` prepares it for the kernels."""
+    """A matrix under a metric, as `_medoids_input.py` prepares it for the kernels."""
 
     cdef Data data
     cdef object arrays
