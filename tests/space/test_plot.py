@@ -30,5 +30,5 @@ def test_a_tiny_space_is_drawn_and_names_stay_text(rating):
 
 def test_without_matplotlib_the_extra_is_named(small, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
-    with pytest.raises(ImportError, match=r"affspace\[plot\]"):
+    with pytest.raises(ImportError, match="'plot' extra"):
         plot_space(small)

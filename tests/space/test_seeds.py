@@ -23,7 +23,9 @@ def read(tmp_path):
     [
         "good day,0.5,joy\nawful,-1,disgust\n",
         "word\tpolarity\temotion\nGood_Day\t0.5\tJoy\n\nawful\t-1\tdisgust",
-        "\ufeffMy seeds;;\r\nWord;Emotion;Valence\r\ngood day;joy;0,5\r\nawful;disgust;-1\r\n;;\r\n",
+        "\ufeffSeeds;;\r\nWord;Emotion;Valence\r\ngood day;joy;0,5\r\nawful;disgust;-1\r\n;;\r\n",
+        ",word,mark,feeling\n,good day,0.5,joy\n,awful,-1,disgust\n",
+        "emotion,,polarity,concept\njoy,,0.5,good day\ndisgust,,-1,awful\n",
         "term,note,score,emotion\ngood day,x,.5,joy\nawful,,-1,disgust\nawful,,-1,disgust\n",
     ],
 )
@@ -49,6 +51,7 @@ def test_what_a_rating_leaves_out_is_filled_in():
         ("good,0.5\nbad,glum\n", "line 2.*'glum' is not an emotion"),
         ("good,0.5\nGood,0.6\n", "line 2.*already has a different rating"),
         ("good,0.5\nbad\n", "line 2.*there is no rating"),
+        ("good,n/a\nbad,-1\n", "line 1.*'n/a' is not an emotion"),
         ("word,polarity\n", "no rating under the header"),
         ("word,score,valence\ngood,1,1\n", "more than one column could be the polarity"),
         ("just\nwords\n", "found no row of a name and a rating"),

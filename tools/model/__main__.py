@@ -1,4 +1,4 @@
-"""Rebuild the built-in model and the default seeds: python -m tools.model CONCEPTNET."""
+"""Rebuild the built-in model and the default seeds: python -m tools.model CONCEPTNET"""
 
 import argparse
 import dataclasses

@@ -147,15 +147,15 @@ def _phrases_from_words(
     is_term = concrete[rows] & np.array([bool(e) and e.kind != 6 for e in listed])
     opinion = np.where(is_idiom & (abs(own) >= SURE_OPINION), own, by_words)
     # "trust company" and "war room" pass no judgement, while "bad check" does.
-    is_compound = np.array([bool(entry) and entry.part_of_speech == "n" for entry in listed])
-    is_compound &= [not _is_adjective(phrase[0], dictionary) for phrase in phrases]
+    is_noun = np.array([bool(entry) for entry in listed]) & ~is_idiom
+    is_compound = is_noun & [not _is_adjective(phrase[0], dictionary) for phrase in phrases]
     opinion[is_compound & (own * by_words <= 0)] = 0
     composed[:, OPINION] = np.where(is_term, own * (own * by_words > 0), opinion)
     share = np.where(is_term, 0.1, np.where([bool(entry) for entry in listed], 0.3, 0.6))
     polarity = share * composed[:, POLARITY] + (1 - share) * affect[rows, POLARITY]
     opposed = polarity * composed[:, OPINION] < 0
     composed[:, POLARITY] = np.where(opposed, composed[:, OPINION], polarity)
-    composed[is_term, POLE_COLUMNS] = 0
+    composed[is_term | is_noun, POLE_COLUMNS] = 0
     affect[rows] = composed
 
 

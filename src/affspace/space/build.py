@@ -40,10 +40,11 @@ def build_arrays(
         raise ValueError(f"method must be one of {', '.join(METHODS)}, got {method!r}")
     _check_count("n_components", n_components, MIN_COMPONENTS, MAX_COMPONENTS)
     _check_count("refine", refine, 0, MAX_REFINE)
+    dense = None
     if embeddings is not None:
-        embeddings = check_array(embeddings, dtype=np.float32, input_name="embeddings")
-        if len(embeddings) != len(net.concepts):
-            raise ValueError(f"got {len(embeddings)} embeddings for {len(net.concepts)} concepts")
+        dense = check_array(embeddings, dtype=np.float32, input_name="embeddings")
+        if len(dense) != len(net.concepts):
+            raise ValueError(f"got {len(dense)} embeddings for {len(net.concepts)} concepts")
     index = dict(zip(net.concepts, range(len(net.concepts)), strict=True))
     ratings = default_seeds() if seeds is None else as_seeds(seeds)
     if index.keys().isdisjoint(ratings.names):
@@ -57,7 +58,7 @@ def build_arrays(
     with threadpool_limits(None if method == "svd" else 1, "blas"):
         graph = net.graph()
         affect, given = spread(graph, index, with_emotion_words(ratings))
-        blended = blend(net.matrix, affect, embeddings)
+        blended = blend(net.matrix, affect, dense)
         projected = project(blended.matrix, method, n_components, refine, random_state)
         topics, recovered, readout = separate(blended, projected)
         del blended, projected

@@ -13,8 +13,10 @@ from affspace import _affect
 from affspace.space.affect import Floats, settle
 
 _LONGEST_CONCEPT = 5  # words
-_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("'s", ""), ("ied", "y"), ("ed", "e"), ("ed", ""))
-_ENDINGS += (("ing", "e"), ("ing", ""), ("ier", "y"), ("iest", "y"), ("est", "e"), ("est", ""))
+_ENDINGS = (
+    *(("s", ""), ("es", ""), ("ies", "y"), ("'s", ""), ("ied", "y"), ("ed", "e"), ("ed", "")),
+    *(("ing", "e"), ("ing", ""), ("ier", "y"), ("iest", "y"), ("est", "e"), ("est", "")),
+)
 _INFLECTED = tuple(ending for ending, _ in _ENDINGS)
 _WORD = re.compile(r"\w+(?:['-]\w+)*|[^\w\s]")
 

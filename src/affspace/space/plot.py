@@ -58,7 +58,7 @@ def plot_space(space: AffectiveSpace | None = None, concepts: Iterable[str] = ()
     try:
         from matplotlib.figure import Figure
     except ImportError as error:
-        raise ImportError("plotting needs matplotlib: pip install 'affspace[plot]'") from error
+        raise ImportError("plotting needs matplotlib: install affspace's 'plot' extra") from error
     if isinstance(concepts, str):
         raise TypeError("concepts must be a list of names, not a string")
     space = AffectiveSpace.load() if space is None else space
@@ -103,7 +103,9 @@ def _plane(vectors: Floats, readout: Floats) -> Floats:
 
 def _label(axes: "Axes", names: list[str], points: Floats) -> None:
     """Name each point, at the nearest place where the name covers no other name or point."""
-    axes.scatter(*points.T, s=22, c="black", edgecolors="white", linewidths=0.7, zorder=4)
+    axes.scatter(
+        points[:, 0], points[:, 1], 22, "black", edgecolors="white", linewidths=0.7, zorder=4
+    )
     dots = axes.transData.transform(points) * 72 / axes.figure.dpi
     taken = np.column_stack([dots, np.full(dots.shape, 3.0)])  # centres and half sizes
     turns = np.exp(1j * np.pi * np.arange(16) / 8)
@@ -145,7 +147,7 @@ def _draw_hourglass(axes: "Axes", medoids: dict[str, str]) -> None:
         if emotion in medoids:
             medoid = _shortened(medoids[emotion])
             axes.text(x, y - 0.03, medoid, ha="center", va="top", fontsize=8, parse_math=False)
-            axes.texts[-1].set_style("italic")
+            axes.texts[-1].set_fontstyle("italic")
     for column, dimension in enumerate(Sentics._fields):
         axes.text(column - 1.5, 3.08, dimension, ha="center", fontsize=11, weight="bold")
     for level in (-3, -2, -1, 1, 2, 3):

@@ -5,13 +5,14 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from importlib import resources
+from itertools import takewhile
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from affspace.knowledge.names import normalize
-from affspace.knowledge.rows import is_number, line_error, parse_number, quote, read_rows
+from affspace.knowledge.rows import Row, is_number, line_error, parse_number, quote, read_rows
 from affspace.space import hourglass
 from affspace.space.affect import COLUMNS, Floats
 
@@ -19,6 +20,7 @@ Rating = float | str | Mapping[str, float | str]
 
 _FIELDS = (*COLUMNS, "emotion")
 _POLARITY_TITLES = ("polarity", "valence", "sentiment", "score", "rating", "value")
+_NAME_TITLES = ("word", "words", "term", "concept", "name", "phrase", "token", "text")
 _DATA = resources.files("affspace") / "data"
 
 
@@ -138,12 +140,31 @@ def _is_header(cells: list[str]) -> bool:
     return bool(named) or len(set(titles).intersection(hourglass.POLES)) > 1
 
 
+def _name_first(rows: list[Row]) -> list[Row]:
+    """Drop the empty columns, and bring one that a header gives to the names to the front."""
+    used = sorted({i for _, cells in rows for i, cell in enumerate(cells) if cell})
+    above = takewhile(lambda cells: not any(map(is_number, cells)), (cells for _, cells in rows))
+    titled = (i for c in above for i, cell in enumerate(c) if normalize(cell) in _NAME_TITLES)
+    name = next(titled, -1)
+    used.sort(key=lambda i: i != name)
+    arranged = [(line, [c[i] if i < len(c) else "" for i in used]) for line, c in rows]
+    for _, cells in arranged:
+        while not cells[-1]:
+            cells.pop()
+    return arranged
+
+
 def _read_file(path: str | os.PathLike[str]) -> Seeds:
-    rows = list(read_rows(path))
+    rows = _name_first(list(read_rows(path)))
     starts = (i for i, (_, c) in enumerate(rows) if _is_header(c) or any(map(_is_rating, c[1:])))
     if (first := next(starts, None)) is None:
         raise line_error(path, rows[-1][0] if rows else 1, "found no row of a name and a rating")
     header = rows[first][1] if _is_header(rows[first][1]) else []
+    # Above a table without a header, a row of several cells is a bad rating rather than a title.
+    while not header and first and sum(map(bool, above := rows[first - 1][1])) > 1:
+        if normalize(above[0]) in _NAME_TITLES:
+            break
+        first -= 1
     titles = [normalize(cell) for cell in header[1:]]
     if "polarity" not in titles:
         titles = ["polarity" if title in _POLARITY_TITLES else title for title in titles]
