@@ -1,13 +1,15 @@
 """The speed of building and querying a space, beside the SVD and plain NumPy."""
 
 import difflib
-import time
 import tracemalloc
+from timeit import repeat
 
 import numpy as np
 import pytest
+from scipy.sparse.linalg import expm_multiply
 
 from affspace import AffectiveSpace, AffectNet
+from affspace.knowledge.association import normalize_graph
 from affspace.knowledge.edges import Edges
 from affspace.space import model
 
@@ -54,14 +56,10 @@ def test_ten_times_the_graph(net, record):
         AffectiveSpace.build(each)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        times = []
-        for _ in range(2):
-            start = time.perf_counter()
-            AffectiveSpace.build(each)
-            times.append(time.perf_counter() - start)
-        costs.append(np.array([min(times), peak]))
+        seconds = min(repeat(lambda each=each: AffectiveSpace.build(each), number=1, repeat=3))
+        costs.append(np.array([seconds, peak]))
         sizes = {"concepts": len(each.concepts), "assertions": len(each.edges)}
-        record("space_scale", {**sizes, "time (s)": min(times), "peak MB": round(peak / 1e6)})
+        record("space_scale", {**sizes, "time (s)": seconds, "peak MB": round(peak / 1e6)})
     assert (costs[1] <= 12 * costs[0]).all()
 
 
@@ -95,7 +93,10 @@ def test_queries(race, record, tmp_path):
         with np.load(tmp_path / "peer.npz") as arrays:
             return dict(arrays)
 
-    arrays = dict(space._arrays)
+    arrays, links = dict(space._arrays), normalize_graph(space._graph)
+    groups = {name: [name] for name in ("food", "staff", "price", "noise")}
+    activation = np.zeros((len(space), len(groups)), np.float32)
+    activation[[row[name] for name in groups], range(len(groups))] = 1
     dog, puppy, cat = (directions[row[name]] for name in ("dog", "puppy", "cat"))
     cases = {
         "space[name]": (lambda: space["sandwich"], lambda: mean("sandwich")),
@@ -108,6 +109,17 @@ def test_queries(race, record, tmp_path):
         "with_concepts, 1,000": (
             lambda: space.with_concepts(new),
             lambda: np.vstack([vectors, [mean(phrase)[0] for phrase in new]]),
+        ),
+        "first similar": (
+            lambda: AffectiveSpace(arrays).similar("dog"),
+            lambda: (
+                {name: i for i, name in enumerate(space.names.decode().split("\n"))},
+                vectors / np.linalg.norm(vectors, axis=1, keepdims=True) @ dog,
+            ),
+        ),
+        "associate (expm_multiply)": (
+            lambda: space.associate(groups),
+            lambda: expm_multiply(links, activation),
         ),
         "clusters": (space.clusters, clusters),
         "suggest (difflib)": (

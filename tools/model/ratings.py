@@ -10,7 +10,8 @@ import numpy as np
 
 from affspace.knowledge.names import normalize
 from affspace.space import hourglass
-from affspace.space.affect import settle
+from affspace.space.affect import COLUMNS, OPINION, POLARITY, POLE_COLUMNS, settle
+from affspace.space.phrases import stems
 from affspace.space.seeds import emotion_words, parse_rating
 
 LABELS = Path(__file__).parent / "labels"
@@ -46,7 +47,13 @@ def _read(*patterns: str) -> Ratings:
 
 def labelled() -> Ratings:
     """Every labelled concept. A row of usage.tsv takes the place of any other."""
-    ratings = _read("words*.tsv", "phrases*.tsv", "emoji.tsv") | _read("usage.tsv")
+    ratings, usage = _read("words*.tsv", "phrases*.tsv", "emoji.tsv"), _read("usage.tsv")
+    for name in usage.keys() - ratings.keys():
+        # An inflection that is listed only for its opinion is as pleasant as its stem: "wars".
+        stem = next((stem for stem in stems(name) if stem in ratings), None)
+        if stem and not usage[name][POLARITY] and not usage[name][POLE_COLUMNS].any():
+            usage[name] = np.where(np.arange(len(COLUMNS)) == OPINION, usage[name], ratings[stem])
+    ratings |= usage
     for emotion, words in emotion_words().items():
         exact = np.array(parse_rating(emotion), np.float32)
         for word in words:

@@ -15,6 +15,7 @@ from affspace.space.seeds import Seeds
 # A concept beside a few judgements is no judgement itself: "waiter" is linked to "rude".
 _LEAST_OPINION = 0.25
 _POLES_PER_POLARITY = 0.9
+_RUN = 2048  # phrases whose words stay in the cache
 
 
 def rows_of(names: list[str], index: dict[str, int]) -> NDArray[np.intp]:
@@ -77,13 +78,15 @@ def _from_words(
     chosen = is_phrase & unseeded
     if not chosen.any():
         return
-    # One pass looks up every word; a newline, which no name holds, closes each phrase.
+    # Words are looked up in long runs; a newline, which no name holds, closes each phrase.
     single = np.flatnonzero(~is_phrase)
     words = [*compress(names, (~is_phrase).tolist()), *outside.names]
     grammar = list(word_roles())
     codes = dict(zip(grammar, count(len(words))))
     codes.update(zip([*words, "\n"], [*range(len(words)), -2], strict=True))
-    found = rows_of((" \n ".join(compress(names, chosen.tolist())) + " \n").split(" "), codes)
+    phrases = list(compress(names, chosen.tolist()))
+    runs = (" \n ".join(phrases[i : i + _RUN]) + " \n" for i in range(0, len(phrases), _RUN))
+    found = np.concatenate([rows_of(run.split(" "), codes) for run in runs])
     lengths = np.diff(np.flatnonzero(found == -2), prepend=-1) - 1
     found = found[found != -2]
     roles = np.full(len(words) + len(grammar) + 1, PLAIN, np.int8)
