@@ -325,7 +325,7 @@ def transform(x, out, Py_ssize_t axis, int order, double power, n_threads):
 
     `order` is 0, 1 or 2 for Hadamard, dyadic or sequency. This is the whole cost of a small call,
     so it takes any objects, and returns None, having changed nothing, unless they are ndarrays
-    that `describe` and `can_receive` accept.
+    that `describe` and `can_receive` accept, if need be after a small copy.
     """
     cdef Py_buffer source, target
     cdef Pass p
@@ -336,6 +336,9 @@ def transform(x, out, Py_ssize_t axis, int order, double power, n_threads):
     memset(&target, 0, sizeof(target))  # so that releasing it is always safe
     try:
         if not describe(&source, axis, &p):
+            if out is None and 0 < source.len <= TASK_BYTES and not is_packed(&source):
+                x = x.copy("K")
+                return transform(x, None if order else x, axis, order, power, n_threads)
             return None
         if out is None:
             out = empty_like(x)

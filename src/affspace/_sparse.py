@@ -47,8 +47,8 @@ def checked_csr(X: Any) -> sparse.csr_array:
     _check_compressed(X)
     count = X.indptr[-1]
     arrays = (
-        np.require(X.data[:count], np.float32 if X.dtype == np.float32 else np.float64, "CA"),
-        np.require(X.indices[:count], requirements="CA"),
-        np.require(X.indptr, requirements="CA"),
+        np.require(X.data[:count], np.float32 if X.dtype == np.float32 else np.float64, ["C", "A"]),
+        np.require(X.indices[:count], requirements=["C", "A"]),
+        np.require(X.indptr, requirements=["C", "A"]),
     )
     return sparse.csr_array(arrays, shape=X.shape)
