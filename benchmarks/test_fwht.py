@@ -61,19 +61,24 @@ def summary(ratios):
 
 
 def test_levels(race, record, numbers):
-    """fht-cpu keeps its own best code, so only levels with vectors as wide are set beside it."""
-    for level in _fwht.LEVELS[2:] or _fwht.LEVELS[-1:]:
+    """fht-cpu keeps its own best code. It runs last, because SSE code slows down after it."""
+    cases = itertools.product(["single", "batched"], (8, 12, 16, 20), DTYPES)
+    arrays = [numbers(shape_of(kind, power), dtype) for kind, power, dtype in cases]
+
+    def times(function):
+        return np.array([race({0: partial(function, x)}, seconds=0.04)[0] for x in arrays])
+
+    ours = {}
+    for level in reversed(_fwht.LEVELS):
         before = _fwht.use_level(level)
         try:
-            ratios = [
-                race_in_place(race, numbers(shape_of(kind, power), dtype), 1)["speed-up"]
-                for kind, dtype in itertools.product(["single", "batched"], DTYPES)
-                for power in (8, 12, 16, 20)
-            ]
+            ours[level] = times(lambda x: fwht(x, out=x, n_threads=1))
         finally:
             _fwht.use_level(before)
-        record("fwht_levels", {"level": level} | summary(ratios))
-    assert min(ratios) >= 1
+    peer = times(lambda x: fht_cpu.fht(x, num_threads=1))
+    for level, seconds in ours.items():
+        record("fwht_levels", {"level": level} | summary(peer / seconds))
+    assert all(peer >= ours[_fwht.LEVELS[-1]])
 
 
 def numpy_fwht(x):

@@ -32,7 +32,7 @@ Rows = list[dict[str, Any]]
 
 
 def number(value: float) -> str:
-    """Three significant digits, without an exponent."""
+    """Three significant digits, or all of a large number's whole ones."""
     return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}" if value else "0"
 
 
