@@ -4,6 +4,7 @@ Each function returns a lazy collection. A task uses one thread, since Dask alre
 each core, and a model is one node of the graph, so a worker receives it once.
 """
 
+import pickle
 from collections.abc import Callable
 from copy import copy
 from functools import partial
@@ -129,21 +130,17 @@ def analyze(
     """
     if list(frame.columns).count(column) != 1:
         raise ValueError(f"expected one column {column!r} among {list(frame.columns)}")
-    analyzer = analyzer or affspace.Analyzer()
-    if taken := [prefix + name for name in analyzer.table([]) if prefix + name in frame.columns]:
+    arguments = {} if analyzer is None else analyzer.__getstate__()
+    serial = affspace.Analyzer(**arguments | {"n_threads": 1})
+    if taken := [prefix + name for name in serial.table([]) if prefix + name in frame.columns]:
         raise ValueError(f"the frame already has the columns {taken}; choose a prefix")
-    serial = affspace.Analyzer(**analyzer.__getstate__() | {"n_threads": 1})
     add = partial(_with_results, analyzer=serial, column=column, prefix=prefix)
     return frame.map_partitions(_each_partition, _once(add), meta=add(frame._meta))
 
 
 def _once(function: Callable[[Any], Any]) -> Any:
-    """Make a function, with the model that it holds, a single node of the graph."""
-    return delayed(_identity, traverse=False)(function)
-
-
-def _identity(value: Any) -> Any:
-    return value
+    """Make a function and its model one node of the graph, which only workers unpack."""
+    return delayed(pickle.loads, pure=True)(pickle.dumps(function))
 
 
 def _whole_rows(X: da.Array) -> da.Array:

@@ -5,7 +5,7 @@ A key that holds only strings becomes a column of text. Any other keeps its JSON
 """
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
 
 import msgspec
 import pyarrow as pa
@@ -36,7 +36,7 @@ def read_jsonlines(lines: Lines) -> Table:
         keys = dict.fromkeys(chain.from_iterable(rows))
         check_width(lines.name, len(kinds.keys() | keys))
         for key in keys:
-            values = _as_typed([row[key] for row in rows if key in row])
+            values = _as_typed(list(filter(None, map(dict.get, rows, repeat(key)))))
             kinds[key] = [
                 kind
                 for kind in kinds.get(key, _PATTERNS)
@@ -60,8 +60,8 @@ def _batches(lines: Lines, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         for start in range(0, len(rows), step):
             columns = []
             for field in schema:
-                key = field.name
-                values = [row.get(key, _NULL) for row in rows[start : start + step]]
+                some = rows[start : start + step]
+                values = list(map(dict.get, some, repeat(field.name), repeat(_NULL)))
                 if tag(field, JSON) is None:
                     columns.append(_strings(lines, first, block, values))
                 else:
@@ -85,7 +85,8 @@ def _strings(lines: Lines, first: int, block: bytes, values: list[msgspec.Raw]) 
 
 
 def _as_typed(values: list[msgspec.Raw]) -> pa.Array:
-    return pa.array(list(map(bytes, values)), pa.binary()).view(pa.string())
+    joined = pa.array([b"\0".join(values)], pa.binary())  # JSON cannot hold a bare NUL
+    return pc.split_pattern(joined, b"\0").flatten().view(pa.string())
 
 
 def _locate(lines: Lines, first: int, block: bytes, cause: Exception) -> ValueError:

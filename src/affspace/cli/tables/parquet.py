@@ -1,6 +1,7 @@
 """Read Parquet, with its own types."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO
 
 import pyarrow as pa
@@ -24,9 +25,7 @@ def read_parquet(name: str, file: IO[bytes]) -> Table:
     def batches() -> Iterator[pa.RecordBatch]:
         try:
             for i in range(source.num_row_groups):
-                group = source.metadata.row_group(i)
-                rows = BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1)
-                size = min(max(rows, 16), BATCH_ROWS)
+                size = _batch_rows(source, i)
                 for batch in source.iter_batches(size, row_groups=[i], use_threads=False):
                     batch.validate(full=True)
                     yield batch
@@ -34,3 +33,12 @@ def read_parquet(name: str, file: IO[bytes]) -> Table:
             raise damaged(error) from None
 
     return Table(name, schema, batches(), source.metadata.num_rows)
+
+
+def _batch_rows(source: pq.ParquetFile, index: int) -> int:
+    """Size a row group's batches. A repeated cell is stored once, so look at some rows too."""
+    group = source.metadata.row_group(index)
+    row_bytes = group.total_byte_size // max(group.num_rows, 1)
+    for sample in islice(source.iter_batches(64, row_groups=[index], use_threads=False), 1):
+        row_bytes = max(row_bytes, sample.nbytes // max(len(sample), 1))
+    return min(1 + BATCH_BYTES // (row_bytes + 1), BATCH_ROWS)
