@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import affspace
+from affspace.medoids import Metric
 
 try:
     import dask.array as da
@@ -67,7 +68,7 @@ def project(X: da.Array, srht: "SRHT") -> da.Array:
 
 
 def assign_medoids(
-    X: da.Array, centers: Any, *, metric: str = "euclidean"
+    X: da.Array, centers: Any, *, metric: Metric = "euclidean"
 ) -> tuple[da.Array, da.Array]:
     """Assign the rows of a chunked matrix to centres, as `affspace.assign_medoids` does.
 
@@ -77,7 +78,7 @@ def assign_medoids(
         Its chunks are NumPy arrays or SciPy sparse matrices.
     centers : array or sparse matrix of shape (n_clusters, n_features)
         Such as the `cluster_centers_` of a `KMedoids` that was fitted to a sample.
-    metric : str, default "euclidean"
+    metric : {"euclidean", "sqeuclidean", "cosine", "manhattan"}, default "euclidean"
 
     Returns
     -------
@@ -131,7 +132,8 @@ def analyze(
     if list(frame.columns).count(column) != 1:
         raise ValueError(f"expected one column {column!r} among {list(frame.columns)}")
     arguments = {} if analyzer is None else analyzer.__getstate__()
-    serial = affspace.Analyzer(**arguments | {"n_threads": 1})
+    arguments["n_threads"] = 1
+    serial = affspace.Analyzer(**arguments)
     if taken := [prefix + name for name in serial.table([]) if prefix + name in frame.columns]:
         raise ValueError(f"the frame already has the columns {taken}; choose a prefix")
     add = partial(_with_results, analyzer=serial, column=column, prefix=prefix)
@@ -159,9 +161,11 @@ def _each_partition(partition: "pd.DataFrame", function: Callable[[Any], Any]) -
     return function(partition)
 
 
-def _assign(chunk: Any, centers: Any, metric: str) -> NDArray:
+def _assign(chunk: Any, centers: Any, metric: Metric) -> NDArray:
+    both = np.empty(chunk.shape[0], [("labels", np.intp), ("distances", np.float64)])
     found = affspace.assign_medoids(chunk, centers, metric=metric, n_threads=1)
-    return np.asarray(np.rec.fromarrays(found, names="labels,distances"))
+    both["labels"], both["distances"] = found
+    return both
 
 
 def _with_results(

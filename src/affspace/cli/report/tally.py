@@ -106,15 +106,18 @@ class Tally:
         )
 
         aspects = scores.aspects
-        row = np.repeat(np.arange(len(chunk.texts)), np.diff(aspects.offsets))
+        assert aspects is not None
+        row: np.ndarray = np.repeat(np.arange(len(chunk.texts)), np.diff(aspects.offsets))
         # A comment counts once for an aspect on each side, however often it names it.
         triple = (row * len(aspects.terms) + aspects.term) * 3 + self._side(aspects.polarity)
         once = np.unique(triple, return_index=True)[1]
+        topics: list[tuple[str, Sequence[str], np.ndarray, np.ndarray, np.ndarray]]
         topics = [("aspect", aspects.terms, aspects.term[once], row[once], aspects.polarity[once])]
         if self.categories:
-            row, topic = np.nonzero(scores.category_scores > 0)
-            polarity = scores.category_polarities[row, topic]
-            topics.append(("category", self.categories, topic, row, polarity))
+            at = np.nonzero(scores.category_scores > 0)
+            topics.append(
+                ("category", self.categories, at[1], at[0], scores.category_polarities[at])
+            )
         for kind, names, topic, row, polarity in topics:
             side = self._side(polarity)
             # The clearest example agrees with itself, and is mainly about the topic.
@@ -131,7 +134,8 @@ class Tally:
             merged = np.array([codes.setdefault(fold(name), len(codes)) for name in spellings])
             groups, group = list(codes), merged[part.groups.indices.to_numpy()]
             part.mentions["group"] = Mentions(groups, group[rows], label, rows, merit)
-            pairs = (group[row].astype(np.int64) * len(names) + topic)[side == NEGATIVE]
+            _, names, topic, row, polarity = topics[-1]
+            pairs = (group[row].astype(np.int64) * len(names) + topic)[polarity < -self.band]
             for pair, n in zip(*np.unique(pairs, return_counts=True), strict=True):
                 part.complaints[groups[pair // len(names)], names[pair % len(names)]] = int(n)
         return part

@@ -78,7 +78,7 @@ def _ranked_delimiters(sample: str) -> list[str]:
 
 def _choose_delimiter(start: list[str], column: str | None, has_header: bool) -> str:
     """Take the library's best separator that gives a header for the rows to fit under."""
-    headed = []
+    headed: list[tuple[bool, bool, int, str]] = []
     for delimiter in _ranked_delimiters("".join(start[:PREVIEW_ROWS])[: 1 << 14]):
         rows, _ = _preview(start, delimiter)
         at = header_index(rows, column) if has_header else 0

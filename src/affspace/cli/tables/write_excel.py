@@ -103,7 +103,7 @@ def _values(field: pa.Field, cells: pa.Array) -> list[Any]:
     if tag(field, JSON) == "bool":
         return [value and value == "true" for value in values]
     if pa.types.is_floating(kind):
-        return [v if v in (None, "nan", "inf", "-inf") else float(v) for v in values]
+        return [float(v) if v and v[-1].isdigit() else v for v in values]  # not "nan" or "inf"
     if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
         return [float(v) if v and len(v.lstrip("-").replace(".", "")) <= 15 else v for v in values]
     if tag(field, UNTYPED) is not None or tag(field, JSON) is not None:
