@@ -99,7 +99,7 @@ def _values(field: pa.Field, cells: pa.Array) -> list[Any]:
     if kind == pa.bool_():
         return cells.to_pylist()
     texts = flat_text(field, cells)
-    values = [text or None for text in texts.to_numpy(zero_copy_only=False).tolist()]
+    values: list[Any] = [text or None for text in texts.to_numpy(zero_copy_only=False).tolist()]
     if tag(field, JSON) == "bool":
         return [value and value == "true" for value in values]
     if pa.types.is_floating(kind):
