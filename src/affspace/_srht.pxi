@@ -10,6 +10,7 @@ cdef enum:
     ROW_COST = 4  # writing a row's outputs, in nonzeros
     BAND = 32  # the rows of a strided array that go together, to use whole cache lines
     MATRIX_BYTES = 1 << 16  # the largest matrix that is made
+    GAP_BYTES = 1 << 14
 
 cdef struct Projection:
     void *y
@@ -68,7 +69,8 @@ cdef Py_ssize_t block_size(const Projection *p) noexcept:
 
 cdef int plan_scratch(const floating *_, Projection *p, Py_ssize_t size, int threads,
                       list owner) except -1:
-    p.scratch_size = ceil_div(size, 32) * 32  # threads share no cache line
+    # The gap keeps one thread's prefetches out of the next one's numbers.
+    p.scratch_size = ceil_div(size, 16) * 16 + GAP_BYTES // sizeof(floating)
     p.scratch = allocate(owner, threads * p.scratch_size * sizeof(floating))
     return 0
 
