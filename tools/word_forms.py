@@ -19,11 +19,8 @@ OUTPUT = Path(__file__).parents[1] / "src/affspace/text/data/forms.txt.gz"
 TAGS = {"noun": Tag.NOUN, "verb": Tag.VERB, "adj": Tag.ADJECTIVE, "adv": Tag.ADVERB}
 SENSE_KEY_PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 TRAITS = {"noun": Trait.CAN_NOUN, "verb": Trait.CAN_VERB, "adj": Trait.CAN_ADJECTIVE, "adv": 0}
-# Roughly the share of a lemma's uses that each form takes.
-SHARES = {
-    Form.BASE: 0.5, Form.PAST: 0.3, Form.GERUND: 0.1, Form.PLURAL: 0.2,
-    Form.COMPARATIVE: 0.05, Form.SUPERLATIVE: 0.05,
-}  # fmt: skip
+SHARES = {Form.BASE: 0.75, Form.PLURAL: 0.25, Form.COMPARATIVE: 0.05, Form.SUPERLATIVE: 0.05}
+VERB_SHARES = {Form.BASE: 0.35, Form.PAST: 0.4, Form.GERUND: 0.17, Form.PLURAL: 0.08}
 
 Lemma = tuple[str, str]  # a word and its part of speech
 
@@ -70,6 +67,13 @@ def regular_forms(word: str, part: str) -> Iterator[tuple[str, Form]]:
         yield stem + "est", Form.SUPERLATIVE
 
 
+def share(word: str, part: str, form: Form, uses: dict[Lemma, float]) -> float:
+    """Roughly the share of a lemma's uses that one of its forms takes."""
+    if form == Form.COMPARATIVE and (word, "noun") in uses and (word, "adj") not in uses:
+        return 0.004  # "owner" is no form of "own"
+    return VERB_SHARES[form] if part == "verb" else SHARES[form]
+
+
 def list_readings(wordnet: Path, uses: dict[Lemma, float]) -> dict[str, Counter]:
     """For each spelling, the weight of each (lemma, part of speech, form) that it may be."""
     irregular: dict[Lemma, list[tuple[str, Form]]] = defaultdict(list)
@@ -88,7 +92,7 @@ def list_readings(wordnet: Path, uses: dict[Lemma, float]) -> dict[str, Counter]
             if form not in taken or not clash:
                 forms.append((word, form))
         for word, form in forms:
-            readings[word][base, part, form] += count * SHARES[form]
+            readings[word][base, part, form] += count * share(word, part, form, uses)
     return readings
 
 

@@ -154,6 +154,8 @@ def test_a_seed_that_the_space_lacks_is_a_keyword():
         "food\tbread\tsoup\nstaff\twaiter\n",
         "\ufeffMy topics\r\n\r\nCategory;Seed\r\nfood;Bread\r\nFood;soup\r\nstaff;waiter\r\n",
         'food,"bread, soup"\nstaff,waiter',
+        ",food,bread,soup\n,staff,waiter,\n",
+        "seed,note,category\nbread,new,food\nsoup,,food\nwaiter,new,staff\n",
     ],
 )
 def test_a_category_file_as_people_save_it(tmp_path, content):

@@ -22,11 +22,13 @@ cdef bint is_noun(const Sentence* s, int at) noexcept nogil:
     cdef const Entry* after = word_at(s, at + 1)
     cdef bint determined = before.tag == DETERMINER or before.tag == ADJECTIVE or (
         at and s.marks[at - 1] & POSSESSOR
-    )
+    ) or before.traits & CAN_ADJECTIVE and before.form == GERUND
+    cdef bint is_last
     if not word.traits & CAN_NOUN and word.tag != UNKNOWN or word.role >= DEGREE:
         return False
     if word.tag == ADJECTIVE:
-        return determined and after.tag > ADVERB and after.role == PLAIN and word.form in (
+        is_last = after.tag > ADVERB and after.role == PLAIN or after.traits & COPULA
+        return determined and is_last and word.form in (
             BASE, PLURAL
         ) and not word.opinion
     if word.tag == VERB:
@@ -38,7 +40,9 @@ cdef bint is_noun(const Sentence* s, int at) noexcept nogil:
     if determined or word.tag > NOUN:
         return word.tag <= NOUN
     if word.traits & CAN_VERB or word.tag == UNKNOWN:
-        if before.traits & (SUBJECT | MODAL) and not before.traits & GAP or before.tag == ADVERB:
+        if before.traits & (SUBJECT | MODAL) and not before.traits & GAP:
+            return False
+        if before.tag == ADVERB and not before.traits & CAN_ADJECTIVE:
             return False
         if after.traits & (ARTICLE | POSSESSIVE) and word.tag == NOUN:
             return False

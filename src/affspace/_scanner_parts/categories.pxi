@@ -22,11 +22,12 @@ cdef inline Member member_of(
 ) noexcept nogil:
     """A word or its lemma, whichever belongs more to some category."""
     cdef Member best = Member(0, 0)
+    cdef bint vague = (entry.traits | table.entries[entry.lemma].traits) & (VAGUE | LIGHT)
     for _ in range(2):
         if entry.concept >= 0 and categories.strongest[entry.concept] > best.strength:
             best = Member(entry.concept, categories.strongest[entry.concept])
         entry = table.entries + entry.source
-    return best
+    return Member(0, 0) if vague and best.strength < 1 else best  # such a word must be a seed
 
 
 cdef void add_categories(

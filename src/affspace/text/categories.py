@@ -10,6 +10,9 @@ Categories = str | os.PathLike[str] | Mapping[str, Iterable[str]]
 
 MOST_CATEGORIES = 256
 
+_CATEGORY_TITLES = ("category", "categorie", "name", "topic", "theme")
+_SEED_TITLES = ("seed", "word", "keyword", "term", "concept")
+
 
 def _presets() -> dict[str, dict[str, list[str]]]:
     presets: dict[str, dict[str, list[str]]] = {}
@@ -19,6 +22,10 @@ def _presets() -> dict[str, dict[str, list[str]]]:
     return presets
 
 
+def _first_filled(cells: list[str]) -> int:
+    return next(at for at, cell in enumerate(cells) if cell)
+
+
 def _read_file(path: str | os.PathLike[str]) -> dict[str, list[str]]:
     """Read rows of a category and its seeds. A category may have many rows, or many seeds a row."""
     from affspace.knowledge.rows import line_error, quote, read_rows
@@ -26,14 +33,24 @@ def _read_file(path: str | os.PathLike[str]) -> dict[str, list[str]]:
     rows = list(read_rows(path))
     categories: dict[str, list[str]] = {}
     spellings: dict[str, str] = {}
-    for line, (name, *cells) in rows:
-        seeds = [seed for cell in cells for seed in cell.split(",") if seed.strip()]
-        if normalize(name) in ("category", "categories", "name", "topic") and seeds:
-            continue  # a header
-        if not seeds and not categories:
+    column = min((_first_filled(cells) for _, cells in rows if sum(map(bool, cells)) > 1), default=0)
+    unused: set[int] = set()
+    for line, cells in rows:
+        titles = [normalize(cell).removesuffix("s") for cell in cells]
+        if not categories and sum(map(bool, cells)) < 2:
             continue  # a title
+        named = [at for at, title in enumerate(titles) if title in _CATEGORY_TITLES]
+        seeded = {at for at, title in enumerate(titles) if title.startswith(_SEED_TITLES)}
+        if named and (seeded or named[0] == column and not categories):  # a header
+            column = named[0]
+            unused = {at for at, title in enumerate(titles) if title and seeded} - seeded
+            continue
+        name = cells[column] if column < len(cells) else ""
+        others = (cell for at, cell in enumerate(cells) if at != column and at not in unused)
+        seeds = [seed for cell in others for seed in cell.split(",") if seed.strip()]
         if not name or not seeds:
-            raise line_error(path, line, f"expected a category and its seeds at {quote(name)}")
+            shown = quote(cells[_first_filled(cells)])
+            raise line_error(path, line, f"expected a category and its seeds at {shown}")
         categories.setdefault(spellings.setdefault(normalize(name), name), []).extend(seeds)
     if not categories:
         raise line_error(path, rows[-1][0] if rows else 1, "found no category with seeds")

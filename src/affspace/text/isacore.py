@@ -11,7 +11,7 @@ from affspace.space.model import AffectiveSpace
 
 _NEAREST_SEEDS = 3  # a category can be several things, so a concept need be near only some seeds
 _GRAPH_WEIGHT = 0.5  # of the root of spectral association, beside the cosine
-_CHANCE = 0.3  # the relatedness of a concept to seeds that have nothing to do with it
+_CHANCE = 0.2  # the relatedness of a concept to seeds that have nothing to do with it
 _FULL_LEAD = 0.625  # the lead over every other category that makes a full member
 
 
