@@ -24,7 +24,7 @@ from affspace.dask import analyze, assign_medoids, project  # noqa: E402
 
 X = np.random.default_rng(0).standard_normal((400, 50), np.float32)
 TEXTS = [None] * 10 + ["Lovely food", "A rude waiter", "It is Tuesday", "A zorpy meal", None] * 14
-FRAME = pd.DataFrame({"text": pd.array(TEXTS, "string"), "n": range(80)}, np.arange(80) // 2)
+FRAME = pd.DataFrame({"text": pd.array(TEXTS, "string[pyarrow]"), "n": range(80)}, np.arange(80) // 2)
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,9 @@ def client():
         scheduler_kwargs={"dashboard": False},
         env={"OMP_NUM_THREADS": "4"},
     )
-    with cluster, distributed.Client(cluster, set_as_default=False) as client:
+    # Otherwise a cluster gives up on a killed worker that is slow to start again.
+    patient = dask.config.set({"distributed.deploy.lost-worker-timeout": "10m"})
+    with patient, cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
 
 
@@ -87,7 +89,7 @@ def test_workers_start_no_threads_of_their_own(client):
         affspace.SRHT, affspace.assign_medoids  # noqa: B018
         return psutil.Process().num_threads() - threading.active_count()
 
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=300)
     big = da.ones((8000, 512), chunks=(4000, -1))
     texts = dd.from_dict({"text": ["What a lovely day"] * 40_000}, npartitions=2)
     analyze(texts.head(compute=False), "text").compute(scheduler=client)
