@@ -35,11 +35,11 @@ class Matches(NamedTuple):
 
     def select(self, keep: NDArray[np.bool_]) -> "Matches":
         """The matches that a mask picks."""
-        return self._make(column[keep] for column in self)
+        return Matches._make(column[keep] for column in self)
 
     def join(self, other: "Matches") -> "Matches":
         """These matches and the other's."""
-        return self._make(map(np.concatenate, zip(self, other, strict=True)))
+        return Matches._make(map(np.concatenate, zip(self, other, strict=True)))
 
     def tokens(self) -> tuple[Indices, Indices]:
         """Each token of each match: which match, and which token."""

@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,11 @@ class Column(NamedTuple):
 
     cells: list[str]
     codes: NDArray[np.int32]
+
+
+def _view(integers: Any) -> NDArray[Any]:
+    # Arrow's own to_numpy imports pandas.
+    return np.from_dlpack(integers)
 
 
 def read_columns(path: StrPath, separator: str, first_line: int, width: int) -> list[Column] | None:
@@ -54,8 +59,8 @@ def read_columns(path: StrPath, separator: str, first_line: int, width: int) -> 
         order = compute.sort_indices(array.dictionary)
         cells = compute.utf8_trim_whitespace(array.dictionary.take(order)).to_pylist()
         rank = np.empty(len(cells), np.int32)
-        rank[np.from_dlpack(order)] = np.arange(len(cells))
-        return Column(cells, rank[np.from_dlpack(array.indices)])
+        rank[_view(order)] = np.arange(len(cells))
+        return Column(cells, rank[_view(array.indices)])
 
     with ThreadPoolExecutor() as pool:
         columns = [column for column in pool.map(convert, table.columns) if column]

@@ -27,7 +27,8 @@ _SAMPLE_ROWS = 5000
 _TITLE_ROWS = 20
 _HEADINGS = {
     "head": "head subject source start from src subj concept1 node1 word1 entity1 left arg1",
-    "relation": "relation rel predicate pred relationship relationtype edgetype edge type label link",
+    "relation": "relation rel predicate pred relationship relationtype edgetype edge type "
+    "label link",
     "tail": "tail object target end to dst dest destination obj concept2 node2 word2 entity2 "
     "right arg2",
     "weight": "weight weights score strength confidence value count frequency",

@@ -142,12 +142,10 @@ def _with_point(cell: str) -> str:
 class Ratings(NamedTuple):
     """The contents of a ``name, number[, number...]`` file."""
 
-    columns: list[str]
-    """The header's name for each number, normalised; empty if there is no header."""
     values: dict[str, list[float]]
     """Each normalised name's numbers. An empty cell after the first number is NaN."""
     lines: dict[str, int]
-    """The line that each name stands on, for the caller's own errors."""
+    """The line that each name stands on."""
 
 
 def read_ratings(path: StrPath, *, limit: float = math.inf) -> Ratings:
@@ -177,7 +175,7 @@ def read_ratings(path: StrPath, *, limit: float = math.inf) -> Ratings:
     name_column, columns = _rating_columns([cells for _, cells in rows], width)
     if not columns:
         raise line_error(path, rows[0][0], "expected a column of names and a column of numbers")
-    ratings = Ratings([normalize(header[i]) for i in columns if header], {}, {})
+    ratings = Ratings({}, {})
     for line, cells in rows:
         try:
             if len(cells) > width:
