@@ -25,8 +25,8 @@ PAPERS_SENTENCES = (
 )
 
 
-def tf_idf():
-    return make_pipeline(TfidfVectorizer(), LogisticRegression())
+def tf_idf(**options):
+    return make_pipeline(TfidfVectorizer(), LogisticRegression(**options))
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def models(data_dir):
         "built-in labels alone": clone(default).set_params(inputs=("labels",)),
         "paper": paper,
         "paper, no ontology": clone(paper).set_params(inputs=("vectors",)),
-        "TF-IDF, logistic regression": tf_idf(),
+        "TF-IDF, logistic regression": tf_idf(C=10, max_iter=1000),
     }
 
 
