@@ -24,7 +24,8 @@ FITTED = ratings.LABELS / "fitted.tsv"
 PROBE = 0.016  # the faintest opinion that the scanner reports
 STEEPNESS = 6.0  # the log-odds of the right sign, at a polarity of 1
 NOISE = 0.04  # the share of sentences, such as sarcasm, that no opinions could get right
-NEUTRAL_COST = 20.0  # of the squared polarity of a plain fact
+NEUTRAL_COST = 0.5  # of log(1 + (polarity / NEUTRAL_WIDTH)^2) for a plain fact
+NEUTRAL_WIDTH = 0.15
 SPREAD = 0.13  # how far a label is thought to be from the truth
 FAINT = 0.03  # no further can a neutral concept move, which keeps a plain fact neutral
 LEAST_SHARE = 0.7  # of a clear label, above CLEAR, that stays: sarcasm would wear "great" away
@@ -73,8 +74,8 @@ def sentence_loss(polarity: Floats, rating: Floats) -> tuple[float, Floats]:
     likelihood = NOISE + (1 - 2 * NOISE) * right
     slope = (1 - 2 * NOISE) * right * (1 - right) * STEEPNESS * np.sign(rating) / likelihood
     neutral = NEUTRAL_COST * (rating == 0)
-    loss = neutral @ polarity**2 - weight @ np.log(likelihood)
-    return loss, 2 * neutral * polarity - weight * slope
+    loss = neutral @ np.log1p((polarity / NEUTRAL_WIDTH) ** 2) - weight @ np.log(likelihood)
+    return loss, 2 * neutral * polarity / (NEUTRAL_WIDTH**2 + polarity**2) - weight * slope
 
 
 def solve(X: sparse.csr_matrix, offset: Floats, rating: Floats, prior: Floats) -> Floats:

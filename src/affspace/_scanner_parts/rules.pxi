@@ -147,7 +147,7 @@ cdef inline void weigh(
     elif first <= scope.wish_end:
         o.felt = False
         if o.valence > 0 or token.entry.form == COMPARATIVE:
-            o.value, o.negated = -w.wish * o.valence, True
+            o.value, o.negated = -w.wish * fabsf(o.valence), True
         else:
             o.value *= w.unreal
         if fabsf(o.valence) >= w.clear and scope.bare >= 0:
