@@ -55,6 +55,7 @@ def test_a_failed_write_leaves_the_old_file(spawn, out):
     Path(out).write_text("old")
     process = spawn(
         *("analyze", "--format", "lines", "-o", out),
+        env={"PYTHONDONTWRITEBYTECODE": "1"},  # the limit would cut Python's own caches short
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
     )
     _, err = process.communicate(b"".join(b"good %d\n" % i for i in range(5000)))

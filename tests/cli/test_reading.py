@@ -62,11 +62,15 @@ def test_rows_come_out_as_typed_with_the_results_beside_them(analyze):
         ("Survey; March, 2024\n\n", {"delimiter": ";"}),
         ("Patient survey,,\n,,\n", {}),
         ("Exported by,Sam\n\n", {}),
-        ("\n\n", {"lineterminator": "\r\n\r\n,,\r\n"}),
+        ("\n,,\n", {"lineterminator": "\r\n\r\n"}),
     ],
 )
 def test_untidy_csv_gives_the_clean_result(analyze, as_csv, above, dialect, column):
     assert analyze(above + as_csv(ROWS, **dialect), *column).rows == analyze(CLEAN).rows
+
+
+def test_rows_of_empty_cells_are_left_out(analyze):
+    assert analyze(CLEAN.replace("NA,", ",,\n , ,\nNA,") + ",,\n").rows == analyze(CLEAN).rows
 
 
 def test_every_format_gives_the_same_result(analyze, cli, as_csv):

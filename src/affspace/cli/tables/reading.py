@@ -51,20 +51,17 @@ def open_table(
         if not raw.peek(1):
             raise ValueError(f"{name}: the file is empty")
         file: IO[bytes] = raw
-        try:
-            if plain_path != path.lower():
-                file = cast(IO[bytes], stack.enter_context(gzip.open(raw)))
-            if kind in ("xlsx", "jsonl", "parquet") and (file is not raw or not raw.seekable()):
-                spool = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(file, spool)
-                spool.seek(0)
-                file = spool
-            table = _read(name, kind, file, options)
-            if raw.seekable() and (size := os.fstat(raw.fileno()).st_size):
-                table.share_read = lambda: raw.tell() / size
-            yield table
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise ValueError(f"{name}: cannot be read as gzip ({error})") from None
+        if plain_path != path.lower():
+            file = stack.enter_context(_unzipped(name, raw))
+        if kind in ("xlsx", "jsonl", "parquet") and (file is not raw or not raw.seekable()):
+            spool = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(file, spool)
+            spool.seek(0)
+            file = spool
+        table = _read(name, kind, file, options)
+        if raw.seekable() and (size := os.fstat(raw.fileno()).st_size):
+            table.share_read = lambda: raw.tell() / size
+        yield table
 
 
 def read_columns(path: str, options: argparse.Namespace, *others: str) -> list[list[str | None]]:
@@ -76,6 +73,15 @@ def read_columns(path: str, options: argparse.Namespace, *others: str) -> list[l
             for cells, index in zip(columns, indices, strict=True):
                 cells += flat_text(batch.field(index), batch[index]).to_pylist()
     return columns
+
+
+@contextmanager
+def _unzipped(name: str, raw: IO[bytes]) -> Iterator[IO[bytes]]:
+    try:
+        with gzip.open(raw) as file:
+            yield cast(IO[bytes], file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError(f"{name}: cannot be read as gzip ({error})") from None
 
 
 def _check_options(name: str, kind: str, options: argparse.Namespace) -> None:
