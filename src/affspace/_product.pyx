@@ -51,7 +51,7 @@ def _multiply(
     cdef int threads = thread_count(None, values.shape[0] * width // WORK_PER_THREAD)
     for i in prange(
         out.shape[0], nogil=True, schedule="dynamic", chunksize=CHUNK,
-        num_threads=threads, use_threads_if=threads > 1,
+        num_threads=threads,
     ):
         multiply_row(
             &values[starts[i]], &columns[starts[i]], starts[i + 1] - starts[i],
