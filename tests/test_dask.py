@@ -2,7 +2,7 @@
 
 import os
 import pickle
-import threading
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -24,22 +24,30 @@ from affspace.dask import analyze, assign_medoids, project  # noqa: E402
 
 X = np.random.default_rng(0).standard_normal((400, 50), np.float32)
 TEXTS = [None] * 10 + ["Lovely food", "A rude waiter", "It is Tuesday", "A zorpy meal", None] * 14
-FRAME = pd.DataFrame({"text": pd.array(TEXTS, "string[pyarrow]"), "n": range(80)}, np.arange(80) // 2)
+FRAME = pd.DataFrame(
+    {"text": pd.array(TEXTS, "string[pyarrow]"), "n": range(80)}, np.arange(80) // 2
+)
 
 
 @pytest.fixture(scope="module")
 def client():
-    cluster = distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        env={"OMP_NUM_THREADS": "4"},
-    )
-    # Otherwise a cluster gives up on a killed worker that is slow to start again.
-    patient = dask.config.set({"distributed.deploy.lost-worker-timeout": "10m"})
-    with patient, cluster, distributed.Client(cluster, set_as_default=False) as client:
+    settings = {
+        # Otherwise a cluster gives up on a killed worker that is slow to start again.
+        "distributed.deploy.lost-worker-timeout": "10m",
+        "distributed.nanny.pre-spawn-environ.OMP_NUM_THREADS": 8,
+    }
+    with (
+        dask.config.set(settings),
+        mock.patch.dict(os.environ),  # a cluster changes it
+        distributed.Client(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            set_as_default=False,
+        ) as client,
+    ):
         yield client
 
 
@@ -80,27 +88,28 @@ def test_results_equal_one_process_also_when_a_worker_is_killed(client, tmp_path
     assert len(list(tmp_path.iterdir())) == 2 * kill
 
 
-def test_workers_start_no_threads_of_their_own(client):
-    def native_threads():
+@pytest.mark.skipif(not OPENMP, reason="needs OpenMP")
+def test_workers_start_no_teams_of_threads(client):
+    def count():
         import psutil
 
-        import affspace.dask  # libraries start their own pools as they load
+        return psutil.Process().num_threads()
 
-        affspace.SRHT, affspace.assign_medoids  # noqa: B018
-        return psutil.Process().num_threads() - threading.active_count()
+    def most_threads_added_by(*jobs):
+        before = client.run(count)
+        for job in jobs:
+            dask.compute(job, scheduler=client)
+        return max(n - before[worker] for worker, n in client.run(count).items())
 
     client.wait_for_workers(2, timeout=300)
-    big = da.ones((8000, 512), chunks=(4000, -1))
+    big = da.ones((16_000, 512), chunks=(8000, -1))
     texts = dd.from_dict({"text": ["What a lovely day"] * 40_000}, npartitions=2)
-    analyze(texts.head(compute=False), "text").compute(scheduler=client)
-    before = client.run(native_threads)
-    jobs = project(big, SRHT()), assign_medoids(big, np.eye(512)), analyze(texts, "text")
-    for job in jobs:
-        dask.compute(job, scheduler=client)
-    assert sum(client.run(native_threads).values()) <= sum(before.values())
-    if OPENMP:  # the same work outside these functions does start some
-        client.submit(lambda: SRHT().fit_transform(np.ones((4000, 512))).shape).result()
-        assert sum(client.run(native_threads).values()) > sum(before.values())
+    scored = analyze(texts, "text", Analyzer(categories="patient"))
+    jobs = project(big, SRHT()), assign_medoids(big, np.eye(512)), scored
+    # Libraries start a few threads of their own, but a team would be seven more.
+    assert most_threads_added_by(*jobs) < 7
+    plain = dask.delayed(lambda: SRHT().fit_transform(np.ones((8000, 512))).shape)
+    assert most_threads_added_by(plain()) >= 7
 
 
 def test_a_model_is_not_sent_with_every_task():

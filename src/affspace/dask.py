@@ -7,11 +7,12 @@ each core, and a model is one node of the graph, so a worker receives it once.
 import pickle
 from collections.abc import Callable
 from copy import copy
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 import affspace
 from affspace.medoids import Metric
@@ -142,7 +143,13 @@ def analyze(
 
 def _once(function: Callable[[Any], Any]) -> Any:
     """Make a function and its model one node of the graph, which only workers unpack."""
-    return delayed(pickle.loads, pure=True)(pickle.dumps(function))
+    return delayed(bytes, pure=True)(pickle.dumps(function))
+
+
+@lru_cache(maxsize=4)
+def _unpacked(function: bytes) -> Callable[[Any], Any]:
+    with threadpool_limits(1, "openmp"):  # an analyzer works its categories out as it loads
+        return pickle.loads(function)
 
 
 def _whole_rows(X: da.Array) -> da.Array:
@@ -153,12 +160,12 @@ def _whole_rows(X: da.Array) -> da.Array:
     return X if X.numblocks[1] == 1 else X.rechunk({0: "auto", 1: -1})
 
 
-def _each_chunk(chunk: Any, function: Callable[[Any], NDArray], empty: NDArray) -> NDArray:
-    return function(chunk) if chunk.shape[0] else empty
+def _each_chunk(chunk: Any, function: bytes, empty: NDArray) -> NDArray:
+    return _unpacked(function)(chunk) if chunk.shape[0] else empty
 
 
-def _each_partition(partition: "pd.DataFrame", function: Callable[[Any], Any]) -> "pd.DataFrame":
-    return function(partition)
+def _each_partition(partition: "pd.DataFrame", function: bytes) -> "pd.DataFrame":
+    return _unpacked(function)(partition)
 
 
 def _assign(chunk: Any, centers: Any, metric: Metric) -> NDArray:
