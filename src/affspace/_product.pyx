@@ -20,7 +20,7 @@ cdef enum:
 
 cdef inline void multiply_row(
     const float* values, const index_t* columns, Py_ssize_t count,
-    const float* dense, Py_ssize_t width, float* out,
+    const float* dense, Py_ssize_t stride, Py_ssize_t width, float* out,
 ) noexcept nogil:
     cdef Py_ssize_t i, j
     cdef const float *a
@@ -33,21 +33,21 @@ cdef inline void multiply_row(
     # Four rows at a time, so that their cache misses overlap.
     for i in range(0, count - 3, 4):
         p, q, r, s = values[i], values[i + 1], values[i + 2], values[i + 3]
-        a, b = dense + width * columns[i], dense + width * columns[i + 1]
-        c, d = dense + width * columns[i + 2], dense + width * columns[i + 3]
+        a, b = dense + stride * columns[i], dense + stride * columns[i + 1]
+        c, d = dense + stride * columns[i + 2], dense + stride * columns[i + 3]
         for j in range(width):
             out[j] += (p * a[j] + q * b[j]) + (r * c[j] + s * d[j])
     for i in range(count - count % 4, count):
-        p, a = values[i], dense + width * columns[i]
+        p, a = values[i], dense + stride * columns[i]
         for j in range(width):
             out[j] += p * a[j]
 
 
 def _multiply(
     const float[::1] values, const index_t[::1] columns, const int64_t[::1] starts,
-    const float[:, ::1] dense, float[:, ::1] out,
+    const float[:, :] dense, float[:, ::1] out,
 ):
-    cdef Py_ssize_t i, width = out.shape[1]
+    cdef Py_ssize_t i, width = out.shape[1], stride = dense.strides[0] // <int>sizeof(float)
     cdef int threads = thread_count(None, values.shape[0] * width // WORK_PER_THREAD)
     for i in prange(
         out.shape[0], nogil=True, schedule="dynamic", chunksize=CHUNK,
@@ -55,15 +55,17 @@ def _multiply(
     ):
         multiply_row(
             &values[starts[i]], &columns[starts[i]], starts[i + 1] - starts[i],
-            &dense[0, 0], width, &out[i, 0],
+            &dense[0, 0], stride, width, &out[i, 0],
         )
 
 
 def multiply(matrix, dense, out=None):
     """``matrix @ dense`` in float32, whatever the number of threads. `dense` is 2-D."""
-    matrix, dense = checked_csr(matrix), np.ascontiguousarray(dense, np.float32)
+    matrix, dense = checked_csr(matrix), np.require(dense, np.float32, "A")
     if dense.ndim != 2 or matrix.shape[1] != len(dense):
         raise ValueError(f"cannot multiply shapes {matrix.shape} and {dense.shape}")
+    if dense.strides[1] != dense.itemsize:
+        dense = np.ascontiguousarray(dense)
     shape = (matrix.shape[0], dense.shape[1])
     if out is None:
         out = np.empty(shape, np.float32)

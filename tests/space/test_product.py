@@ -15,6 +15,9 @@ def test_the_product_is_scipys_on_any_threads(shape, index):
     matrix.indices, matrix.indptr = matrix.indices.astype(index), matrix.indptr.astype(index)
     found = multiply(matrix, dense)
     np.testing.assert_allclose(found, left @ dense, atol=1e-4)
+    strided = dense.astype(np.float32)[::-1, 1:]
+    np.testing.assert_allclose(multiply(matrix, strided), left @ strided, atol=1e-4)
+    np.testing.assert_array_equal(multiply(matrix, np.asfortranarray(dense)), found)
     with threadpool_limits(1):
         np.testing.assert_array_equal(multiply(matrix, dense, np.ones_like(found)), found)
 

@@ -56,13 +56,14 @@ def associate(
     if not 0 < reach <= _MAX_REACH:
         raise ValueError(f"reach must be above 0 and at most {_MAX_REACH:g}, got {reach!r}")
     links = normalize_graph(graph)
-    total = term.copy()
+    shape, total = term.shape, term.reshape(len(term), -1).copy()
+    term, spare = total.copy(), np.empty_like(total)
     share = math.exp(-reach)
     for length in count(1):
         share *= reach / length
-        term = multiply(links, term.reshape(len(term), -1)).reshape(term.shape)
+        term, spare = multiply(links, term, out=spare), term
         term *= reach / length
         total += term
         if length > reach and share < _TOLERANCE:
             break
-    return total
+    return total.reshape(shape)

@@ -22,6 +22,7 @@ from affspace.space.storage import concept_arrays, link_arrays
 MIN_COMPONENTS = len(COLUMNS) + 2
 MAX_COMPONENTS = 4096
 MAX_REFINE = 100
+_STRIP = 36  # columns
 
 
 def build_arrays(
@@ -78,7 +79,13 @@ def _toward_neighbours(topics: Floats, graph: sparse.csr_matrix) -> Floats:
     """Add to each topic the mean of those linked to it. Most concepts have too few features."""
     links = normalize(graph.maximum(0), norm="l1", copy=False)
     links += sparse.identity(len(topics), np.float32, format="csr")
-    return multiply(links, unit(topics, out=topics))
+    unit(topics, out=topics)
+    # A strip of columns at a time, so that there is never a second array of this size.
+    scratch = np.empty(len(topics) * _STRIP, np.float32)
+    for start in range(0, topics.shape[1], _STRIP):
+        strip = topics[:, start : start + _STRIP]
+        strip[:] = multiply(links, strip, out=scratch[: strip.size].reshape(strip.shape))
+    return topics
 
 
 def _check_count(name: str, value: int, low: int, high: int) -> None:

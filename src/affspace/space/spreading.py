@@ -8,7 +8,16 @@ from scipy import sparse
 
 from affspace._affect import PLAIN
 from affspace.knowledge.association import associate
-from affspace.space.affect import COLUMNS, OPINION, POLARITY, POLE_COLUMNS, Floats, settle, unit
+from affspace.space.affect import (
+    COLUMNS,
+    OPINION,
+    POLARITY,
+    POLE_COLUMNS,
+    Floats,
+    row_blocks,
+    settle,
+    unit,
+)
 from affspace.space.phrases import compose, roles_of, word_roles
 from affspace.space.seeds import Seeds
 
@@ -66,7 +75,8 @@ def _scale_poles(affect: Floats) -> None:
     poles = affect[:, POLE_COLUMNS]
     poles /= np.maximum(poles.max(axis=1, keepdims=True), 1e-20)
     settle(affect)
-    poles[:] = unit(poles) * (_POLES_PER_POLARITY * abs(affect[:, POLARITY, None]))
+    unit(poles, out=poles)
+    poles *= _POLES_PER_POLARITY * abs(affect[:, POLARITY, None])
 
 
 def _from_words(
@@ -97,7 +107,9 @@ def _from_words(
     rows = np.flatnonzero(chosen)
     # The more its words say, the less the links count. A phrase of unknown words has only links.
     share = np.minimum(1, 0.3 + 1.5 * abs(composed[:, POLARITY, None]))
-    mixed = share * composed + (1 - share) * affect[rows]
+    mixed = affect[rows]
+    for block, words_say, weight in zip(*map(row_blocks, (mixed, composed, share)), strict=True):
+        block += weight * (words_say - block)
     mixed[:, OPINION] = composed[:, OPINION]
     has_word = np.logical_or.reduceat(parts >= 0, lengths.cumsum() - lengths)
     affect[rows[has_word]] = mixed[has_word]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from affspace.space.affect import Floats, read
+from affspace.space.affect import Floats, read, row_blocks
 from affspace.space.file import AFFECT_SCALE
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ def concept_arrays(names: list[str], vectors: Floats, readout: Floats) -> dict[s
 
 def thousandths(vectors: Floats, readout: Floats) -> NDArray[np.int16]:
     """The affect of each vector, as it is stored."""
-    return np.rint(read(vectors, readout) * AFFECT_SCALE).astype(np.int16)
+    blocks = (np.rint(read(block, readout) * AFFECT_SCALE) for block in row_blocks(vectors))
+    return np.concatenate([block.astype(np.int16) for block in blocks])
 
 
 def compacted(arrays: Arrays) -> dict[str, NDArray]:
