@@ -73,6 +73,11 @@ def test_rows_of_empty_cells_are_left_out(analyze):
     assert analyze(CLEAN.replace("NA,", ",,\n , ,\nNA,") + ",,\n").rows == analyze(CLEAN).rows
 
 
+def test_a_title_is_told_from_rows_that_are_mostly_blank(analyze):
+    table = "id,comment\n1,\n2,It was all very good\n3,\n4,\n"
+    assert analyze("Survey,\n" + table).rows == analyze(table).rows
+
+
 def test_every_format_gives_the_same_result(analyze, cli, as_csv):
     expected = analyze(CLEAN).rows
     objects = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]

@@ -136,7 +136,9 @@ def header_index(rows: Sequence[Sequence[str]], column: str | None) -> int:
         # A DataFrame's index has no name, so a header may well start with a blank.
         width = count + (count > 0 and not row[0].strip() and usual <= len(row) == count + 1)
         stands_apart = i + 2 < len(rows) and counts[i + 1] == 0 and counts[i + 2] > count
-        if 2 * width > usual and not stands_apart:
+        # Where most answers are blank, the usual row is as bare as a title.
+        is_alone = width == 1 < next(filter(None, counts[i + 1 :]), 0)
+        if 2 * width > usual and not stands_apart and not is_alone:
             return i
     return counts.index(usual)
 
