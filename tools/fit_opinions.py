@@ -21,13 +21,13 @@ from tools.model import ratings
 Floats = NDArray[np.float64]
 
 FITTED = ratings.LABELS / "fitted.tsv"
-PROBE = 0.016  # the faintest opinion that the scanner reports
+PROBE = 0.021  # about the faintest opinion that a space holds
 STEEPNESS = 6.0  # the log-odds of the right sign, at a polarity of 1
 NOISE = 0.04  # the share of sentences, such as sarcasm, that no opinions could get right
 NEUTRAL_COST = 0.5  # of log(1 + (polarity / NEUTRAL_WIDTH)^2) for a plain fact
 NEUTRAL_WIDTH = 0.15
 SPREAD = 0.13  # how far a label is thought to be from the truth
-FAINT = 0.03  # no further can a neutral concept move, which keeps a plain fact neutral
+FAINT = 0.075  # a label this faint stays so, which keeps a plain fact neutral
 LEAST_SHARE = 0.7  # of a clear label, above CLEAR, that stays: sarcasm would wear "great" away
 CLEAR = 0.4
 STICKINESS = 4.0  # the cost a unit of leaving the label at all
@@ -53,14 +53,13 @@ def linearise(
     names: Sequence[str], opinions: Floats, free: NDArray[np.bool_], texts: list[str]
 ) -> tuple[sparse.csr_matrix, Floats]:
     """Return X and b such that the texts' polarities are about X @ opinions + b near here."""
-    is_word = np.array([" " not in name for name in names])
-    probed = np.where(free & is_word & (abs(opinions) < PROBE), PROBE, opinions)
+    probed = np.where(free & (abs(opinions) < PROBE), PROBE, opinions)
     batch = analyzer_with(names, probed).scan(texts, concepts=True)
     found, index = batch.concepts, {name: row for row, name in enumerate(names)}
     assert found is not None
     columns = np.array([index.get(term, -1) for term in found.terms])[found.term]
     rows = np.repeat(np.arange(len(texts)), np.diff(found.offsets))
-    kept = (columns >= 0) & free[columns] & (probed[columns] != 0)
+    kept = (columns >= 0) & free[columns]
     slopes = found.polarity[kept] / probed[columns[kept]]
     kept[kept] = is_own = abs(slopes) < 4  # otherwise a rule set the value, as in "too sweet"
     X = sparse.csr_matrix((slopes[is_own], (rows[kept], columns[kept])), (len(texts), len(names)))
@@ -90,8 +89,8 @@ def solve(X: sparse.csr_matrix, offset: Floats, rating: Floats, prior: Floats) -
         return loss, np.concatenate([gradient, -gradient]) + STICKINESS
 
     size = abs(prior)
-    outward = np.where(size < FAINT, FAINT - size, 1 - size)
-    inward = np.where(size > CLEAR, (1 - LEAST_SHARE) * size, size + FAINT)
+    outward = np.where(size < 2 * FAINT, np.maximum(FAINT - size, 0), 1 - size)
+    inward = np.where(size > CLEAR, (1 - LEAST_SHARE) * size, size)
     rise, fall = np.where(prior < 0, inward, outward), np.where(prior < 0, outward, inward)
     bounds = optimize.Bounds(0, np.concatenate([rise, fall]))
     parts = optimize.minimize(objective, np.zeros(2 * n), jac=True, bounds=bounds).x
@@ -100,9 +99,8 @@ def solve(X: sparse.csr_matrix, offset: Floats, rating: Floats, prior: Floats) -
 
 def fit(names: Sequence[str], prior: Floats, texts: list[str], rating: Floats) -> Floats:
     """Opinions near `prior` with which the engine's own rules give these ratings."""
-    pinned = ratings.word_list("identity.txt") | ratings.first_names()
-    pinned = pinned - ratings.word_list("name_words.txt") | word_roles().keys()
-    free = np.array([name not in pinned for name in names])
+    # A neutral concept stays so: a faint "door -0.03" would only cloud the explanations.
+    free = (prior != 0) & np.array([name not in word_roles() for name in names])
     opinions = prior.copy()
     for done in range(ROUNDS):
         X, offset = linearise(names, opinions, free, texts)

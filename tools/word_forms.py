@@ -20,6 +20,7 @@ TAGS = {"noun": Tag.NOUN, "verb": Tag.VERB, "adj": Tag.ADJECTIVE, "adv": Tag.ADV
 SENSE_KEY_PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 TRAITS = {"noun": Trait.CAN_NOUN, "verb": Trait.CAN_VERB, "adj": Trait.CAN_ADJECTIVE, "adv": 0}
 SHARES = {Form.BASE: 0.75, Form.PLURAL: 0.25, Form.COMPARATIVE: 0.05, Form.SUPERLATIVE: 0.05}
+PREFERENCE = {Form.BASE: 1, Form.COMPARATIVE: 12, Form.SUPERLATIVE: 12}
 VERB_SHARES = {Form.BASE: 0.35, Form.PAST: 0.4, Form.GERUND: 0.17, Form.PLURAL: 0.08}
 
 Lemma = tuple[str, str]  # a word and its part of speech
@@ -70,7 +71,7 @@ def regular_forms(word: str, part: str) -> Iterator[tuple[str, Form]]:
 def share(word: str, part: str, form: Form, uses: dict[Lemma, float]) -> float:
     """Roughly the share of a lemma's uses that one of its forms takes."""
     if form == Form.COMPARATIVE and (word, "noun") in uses and (word, "adj") not in uses:
-        return 0.004  # "owner" is no form of "own"
+        return 0.0015  # "owner" is no form of "own"
     return VERB_SHARES[form] if part == "verb" else SHARES[form]
 
 
@@ -96,17 +97,38 @@ def list_readings(wordnet: Path, uses: dict[Lemma, float]) -> dict[str, Counter]
     return readings
 
 
-def find_synonyms(senses: dict[Lemma, list[str]], ranks: dict[str, int]) -> dict[Lemma, str]:
-    """The commonest other word that has a lemma's first sense as one of its first two."""
-    members = defaultdict(list)
+def read_kinds(wordnet: Path) -> dict[tuple[str, str], list[str]]:
+    """For a noun's synset and a word, the synsets just below it whose definition ends in the word.
+
+    A present is "something presented as a gift".
+    """
+    kinds = defaultdict(list)
+    for line in (wordnet / "data.noun").read_text().splitlines():
+        pointers, _, gloss = line.partition(" | ")
+        for above in re.findall(r" @ (\d{8})", pointers):
+            kinds[above, gloss.split(";")[0].split()[-1]].append(line[:8])
+    return kinds
+
+
+def find_synonyms(
+    wordnet: Path, senses: dict[Lemma, list[str]], ranks: dict[str, int]
+) -> dict[Lemma, str]:
+    """The commonest other word that has a lemma's first sense as one of its first two.
+
+    A noun without one takes the commonest word that is defined as a kind of it.
+    """
+    members = defaultdict(set)
     for (word, part), synsets in senses.items():
         for synset in synsets[:2] if word in ranks else ():
-            members[part, synset].append(word)
-    return {
-        (word, part): min(others, key=ranks.__getitem__)
-        for (word, part), synsets in senses.items()
-        if part in ("noun", "verb") and (others := set(members[part, synsets[0]]) - {word})
-    }
+            members[part, synset].add(word)
+    kinds, synonyms = read_kinds(wordnet), {}
+    for (word, part), (first, *_) in senses.items():
+        others = members[part, first] - {word}
+        if part == "noun" and not others:
+            others = set().union(*(members[part, kind] for kind in kinds[first, word])) - {word}
+        if others and part in ("noun", "verb"):
+            synonyms[word, part] = min(others, key=ranks.__getitem__)
+    return synonyms
 
 
 def describe(word: str, readings: dict[str, Counter], synonyms: dict[Lemma, str]) -> str:
@@ -117,7 +139,7 @@ def describe(word: str, readings: dict[str, Counter], synonyms: dict[Lemma, str]
     traits = sum(TRAITS[other] for other, weight in by_part.items() if weight > 0.015 * most)
     # "Waiting" is also a noun, but as a form of "wait" it joins more phrases.
     (base, _, form), _ = max(
-        readings[word].items(), key=lambda item: item[1] * (1 if item[0][2] == Form.BASE else 4)
+        readings[word].items(), key=lambda item: item[1] * PREFERENCE.get(item[0][2], 4)
     )
     if form == Form.BASE and part == "adv":
         for ending, replacement in ("ly", ""), ("ily", "y"), ("ly", "le"), ("ally", ""):
@@ -138,7 +160,8 @@ def main() -> None:
     senses = read_senses(wordnet)
     readings = list_readings(wordnet, read_uses(wordnet, senses))
     words = [word for word in top_n_list("en", 120_000) if word in readings]
-    synonyms = find_synonyms(senses, {word: rank for rank, word in enumerate(words[:15_000])})
+    ranks = {word: rank for rank, word in enumerate(words[:15_000])}
+    synonyms = find_synonyms(wordnet, senses, ranks)
     lines = "".join(describe(word, readings, synonyms) for word in words if word.isalpha())
     OUTPUT.write_bytes(gzip.compress(lines.encode(), mtime=0))
     print(f"wrote {len(words):,} forms to {OUTPUT}")

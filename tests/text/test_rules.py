@@ -9,7 +9,7 @@ No problem at all with the fitting.
 This bakery never disappoints.
 I can't wait to go back.
 Not only cheerful but also efficient.
-It never fails to please.
+It never fails to delight.
 The staff couldn't have been friendlier.
 I can't recommend this little bookshop enough.
 I cannot praise the night staff enough.
@@ -35,6 +35,9 @@ yay
 Loved it, see https://example.com/awful-terrible
 @horrible_hater thanks, that's brilliant
 Would I go again? Definitely.
+Any problems? None.
+Second to none.
+^_^
 """
 
 NEGATIVE = """
@@ -44,6 +47,8 @@ It isn’t good.
 it doesnt work
 It never even seemed to work.
 The soup was too salty.
+There is too much salt in it.
+Few of the dishes were tasty.
 The coffee wasn't hot enough.
 The staff could be friendlier.
 I wish it had been tastier.
@@ -73,6 +78,8 @@ NEUTRAL = """
 The train leaves from platform four.
 We ordered the chicken and a salad.
 It looks like a box.
+The fine is paid at the desk.
+More people came on Monday.
 What kind of cable is this?
 The patient was moved to another ward.
 I spoke to Joy at the desk.

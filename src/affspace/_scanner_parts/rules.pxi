@@ -235,8 +235,10 @@ cdef inline bint modifies(
     cdef Opinion* before = found.items + found.count - 1 if found.count else NULL
     if entry.role == DEGREE or entry.role == ANSWER:
         if entry.role == ANSWER and scope.asked and first == 0 and after.tag == PUNCTUATION:
-            add_opinion(found, entry, first, match.last, scope.asked).felt = False
+            add_opinion(found, entry, first, match.last, w.answer * scope.asked).felt = False
             return True
+        if first == scope.excess + 1 and after.opinion < w.clear:
+            return False  # "too much salt", but not "too much fun"
         if entry.amount and (is_quality(after) or after.opinion and after.tag != NOUN
                              or not entry.opinion):
             scope.degree = 0.01 * entry.amount * (scope.degree if first <= scope.degree_end else 1)
@@ -321,14 +323,14 @@ cdef inline void find_opinions(
         done, word = match.last + 1, match.entry
         if word.role >= NEUTRAL:
             if word.role == NEGATOR and first == 0 and asked and word_at(s, done).tag == PUNCTUATION:
-                add_opinion(found, word, first, match.last, -asked).felt = False
+                add_opinion(found, word, first, match.last, -w.answer * asked).felt = False
             else:
                 apply_role(w, s, &scope, found, &match, first)
         elif word.role > SCALE and modifies(w, s, &scope, found, &match, first):
             if scope.excess == match.last and (not n_starts or starts[n_starts - 1] >> 1 != done):
                 starts[n_starts] = done << 1  # any quality can be "too ..."
                 n_starts += 1
-        elif word.traits & NAME and means_otherwise(s, word, first):
+        elif word.traits & (NAME | CAN_NOUN) and means_otherwise(s, word, first):
             pass
         elif word.traits & (ACTIVE | SCORED) or scope.excess == first - 1 or (
             first <= scope.negation_end and word_at(s, done).traits & ENOUGH

@@ -2,8 +2,8 @@
 
 cdef struct Weights:  # grammar.txt sets and explains these
     float negated_positive, negated_negative, excess, scale, wish, unreal
-    float before_contrast, after_contrast, concession, question, emphasis, exclamation
-    float clear, softness
+    float before_contrast, after_contrast, concession, question, answer
+    float emphasis, exclamation, clear, softness
 
 cdef enum:
     NOUN_REACH = 7  # how far an adjective of amount looks for its noun
@@ -55,6 +55,9 @@ cdef bint means_otherwise(const Sentence* s, const Entry* entry, int at) noexcep
             return True
         if after.tag == AUXILIARY or after.form == PAST or after.role == AND:
             return True
+    if before.traits & (ARTICLE | POSSESSIVE) and after.tag == AUXILIARY:  # "the fine is paid"
+        if entry.tag in (ADJECTIVE, ADVERB) and entry.form == BASE and entry.traits & CAN_NOUN:
+            return True
     if entry.role == VERB_ONLY:
         if before.role == NEGATOR or before.tag == ADVERB:
             before = word_at(s, at - 2)
@@ -64,7 +67,7 @@ cdef bint means_otherwise(const Sentence* s, const Entry* entry, int at) noexcep
                     or before.tag == AUXILIARY and not before.traits & COPULA)
     if entry.role == ADJECTIVE_ONLY:
         if entry.tag == ADVERB:  # "Well, ..."
-            return at == 0 and after.form != PAST
+            return before.traits & ARTICLE and after.tag > ADVERB or at == 0 and after.form != PAST
         return not (
             before.traits & COPULA or before.role in (DEGREE, AND, NEGATOR, EXCESS)
             or before.tag == ADVERB or before.tag == PUNCTUATION and after.tag != VERB

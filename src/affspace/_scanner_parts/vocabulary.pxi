@@ -237,19 +237,21 @@ cdef class Vocabulary:
             return 0
         cdef float words = 0, emotion = strongest(&self.affect[row, FIRST_POLE_COLUMN])
         cdef float opinion = self.affect[row, OPINION_COLUMN]
-        cdef bint ruled = False, open_negation = False, has_word = False
+        cdef bint ruled = False, open_negation = False, has_word = False, has_content = False
         cdef const Entry* entry
         for position in range(self.name.count):
             entry = self.name.tokens[position].entry
             words += entry.opinion
             ruled |= entry.role != PLAIN
             has_word |= entry.tag != PUNCTUATION
+            has_content |= entry.tag <= ADJECTIVE
             open_negation = entry.role == NEGATOR or open_negation and (
                 entry.tag == AUXILIARY or entry.traits & GAP and entry.tag == ADVERB
             )
             if entry.traits & EMOTIVE:
                 emotion = 0
-        if open_negation or not has_word:  # "have-not" is a word, but more often it is grammar
+        # "Have-not" is a word, but more often it is grammar.
+        if open_negation and not has_content or not has_word:
             return 0
         # A phrase with no opinion of its own must not hide a negator or the like from the rules.
         cdef bint scored = emotion >= 2 * FAINTEST_POLE or (
@@ -275,7 +277,7 @@ cdef class Vocabulary:
         """The entry for a word or emoticon; if `required`, also for a phrase."""
         cdef int32_t index
         if is_face(name, size):
-            index = self.word(name[:size].lower())
+            index = self.word(name[:size].lower().replace(b" ", b"_"))
             self.table.entries[index].tag = SYMBOL
             self.table.emoticon[name[0]] = True
             return index
@@ -345,11 +347,14 @@ cdef class Vocabulary:
 
 
 cdef bint is_face(const uint8_t* name, int32_t size) noexcept:
-    """Whether a name is an emoticon: a few ASCII characters, the first of them punctuation."""
+    """Whether a name is an emoticon: a few ASCII characters, the first of them punctuation.
+
+    A space in it was an underscore before the name was normalised: "^ ^".
+    """
     if not 1 < size < 8 or is_letter(name[0]) or is_digit(name[0]) or name[0] in b"#'":
         return False
     for at in range(size):
-        if not 32 < name[at] < 128:
+        if not 32 <= name[at] < 128:
             return False
     return True
 
