@@ -115,6 +115,11 @@ cdef void add_aspects(const Model* m, const Scratch* scratch, Spans* aspects) no
         span.concept = word.concept if word.form == BASE else -1
 
 
+cdef inline bint is_idiom(const Weights* w, const Entry* phrase) noexcept nogil:
+    """Whether a phrase means what it does only where the rules have matched it closely."""
+    return phrase.traits & SCORED and fabsf(phrase.opinion) >= w.clear
+
+
 cdef void add_concepts(
     const Model* m, const Scratch* scratch, double factor, int clauses, Spans* concepts
 ) noexcept nogil:
@@ -134,7 +139,7 @@ cdef void add_concepts(
         is_content = word.tag <= ADJECTIVE and not word.traits & LIGHT and word.role < DEGREE
         if at >= done and is_content and (o == NULL or o.last == o.first):
             match = longest_phrase(m.table, s, at, True)
-            if match.entry and not match.entry.traits & SCORED:
+            if match.entry and not is_idiom(&m.weights, match.entry):
                 span = add_span(concepts, s, at, match.last)
                 if not span:
                     return
@@ -194,7 +199,7 @@ cdef void read_text(
             value = <double>o.value * o.weight
             positive += max(value, 0.0)
             negative += min(value, 0.0)
-        weight = min(positive - negative, 1.0)
+        weight = sqrt(min(positive - negative, 1.0))
         factor = weight * squash(w, positive - negative)
         weights += weight
         out.positive += factor * positive

@@ -256,7 +256,8 @@ cdef class Vocabulary:
         # A phrase with no opinion of its own must not hide a negator or the like from the rules.
         cdef bint scored = emotion >= 2 * FAINTEST_POLE or (
             fabsf(opinion - words) > LEAST_SURPRISE + 0.25 * fabsf(words)
-            or ruled and fabsf(opinion) > 2 * LEAST_SURPRISE
+            or words != 0 and opinion == 0  # "hard of hearing"
+            or ruled and (fabsf(opinion) > 2 * LEAST_SURPRISE or memchr(name, c"-", size) != NULL)
         )
         cdef int32_t index = self.add_path(scored, False)
         if index:
