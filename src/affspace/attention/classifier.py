@@ -20,6 +20,7 @@ from affspace.attention.progress import Progress
 from affspace.attention.sources import load_ontology, load_vectors
 from affspace.attention.tokens import check_texts
 from affspace.knowledge.rows import StrPath
+from affspace.space.model import AffectiveSpace
 
 MAX_CLASSES = 1000
 _BATCH_CHARACTERS = 1 << 21
@@ -97,11 +98,11 @@ class OntologyAttentionClassifier(ClassifierMixin, BaseEstimator):
         rng = check_random_state(self.random_state)
         ontology = None if self.ontology is None else load_ontology(self.ontology)
         vectors = None if self.vectors is None else load_vectors(self.vectors)
-        neutral = {}
+        space, neutral = AffectiveSpace.load(), {}
         if self.neutral_texts is not None:
-            neutral = draw_neutral(self.neutral_texts, ontology or load_ontology(None), rng)
+            neutral = draw_neutral(self.neutral_texts, ontology or load_ontology(space), rng)
 
-        encoder = Encoder(tuple(self.inputs), len(classes), ontology, neutral, vectors)
+        encoder = Encoder(tuple(self.inputs), len(classes), ontology, neutral, vectors, space)
         inputs = encoder.encode(texts, report, codes).inputs
         weights = network.train(inputs, codes, report)
         return self._adopt(file.Fitted(classes, encoder, weights))
@@ -148,7 +149,8 @@ class OntologyAttentionClassifier(ClassifierMixin, BaseEstimator):
     def save(self, path: StrPath) -> None:
         """Write the fitted classifier to one file, without pickle.
 
-        The file holds your ontology and vectors, and the words of the training texts.
+        The file holds the ontology and the vectors, yours or the built-in space, and the words of
+        the training texts.
         """
         check_is_fitted(self)
         seed = int(self.random_state) if isinstance(self.random_state, Integral) else None

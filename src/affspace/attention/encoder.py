@@ -1,7 +1,7 @@
 """From texts to the network's inputs: evidence for each label, features, and votes."""
 
 from dataclasses import dataclass, field, fields
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +11,13 @@ from affspace.attention import network
 from affspace.attention.bayes import TermCounts, Terms
 from affspace.attention.beam import BeamSearch
 from affspace.attention.evidence import NO_MATCHES, Matches, concept_matches
-from affspace.attention.ontology import NEUTRAL
+from affspace.attention.ontology import NEUTRAL, space_labels
 from affspace.attention.progress import Report
-from affspace.attention.sources import load_ontology, load_vectors
+from affspace.attention.sources import derive, load_ontology, load_vectors
 from affspace.attention.tokens import Groups, Indices, Tokens, presence, tokenize
 from affspace.attention.vectors import WordVectors
 from affspace.space.affect import Floats
+from affspace.space.model import AffectiveSpace
 from affspace.text.analyzer import Analyzer
 
 INPUTS = ("labels", "vectors", "words", "engine")
@@ -25,8 +26,6 @@ INPUTS = ("labels", "vectors", "words", "engine")
 _VECTOR_SCALE = 3.0
 _ENGINE_SCALE = 3.0
 _LEAST_STRENGTH = 1e-3
-
-_analyzer = cache(Analyzer)
 
 
 class Encoded(NamedTuple):
@@ -60,7 +59,8 @@ class _Sums(NamedTuple):
 class Encoder:
     """What is learnt about texts before the network is trained.
 
-    `ontology` and `vectors` are None for the built-in space, which is never copied.
+    `ontology` and `vectors` are None where `space` stands in. That is the built-in one, or in a
+    loaded classifier the one that was built in when it was fitted.
     """
 
     inputs: tuple[str, ...]
@@ -68,6 +68,7 @@ class Encoder:
     ontology: dict[str, str] | None
     neutral: dict[str, str]
     vectors: WordVectors | None
+    space: AffectiveSpace
     labels: list[str] = field(default_factory=list)  # those attested in training
     terms: TermCounts | None = None
     scaling: Floats | None = None  # the centre and the scale of each dimension of the vectors
@@ -78,11 +79,12 @@ class Encoder:
 
     @cached_property
     def _vectors(self) -> WordVectors:
-        return self.vectors or load_vectors(None)
+        return self.vectors or load_vectors(self.space)
 
     @cached_property
     def _search(self) -> BeamSearch:
-        return BeamSearch(self.neutral | (self.ontology or load_ontology(None)), self._vectors)
+        ontology = self.ontology or load_ontology(self.space)
+        return BeamSearch(self.neutral | ontology, self._vectors)
 
     def encode(self, texts: list[str], report: Report, y: Indices | None = None) -> Encoded:
         """Encode texts. Given their classes `y`, learn from them first."""
@@ -127,9 +129,8 @@ class Encoder:
         if "labels" in self.inputs or "vectors" in self.inputs:
             rows = np.where(tokens.is_word, self._vectors.rows(tokens.words), -1)
         if "engine" in self.inputs or ("labels" in self.inputs and self.ontology is None):
-            spans = _analyzer().scan(texts, concepts=True).concepts
-            assert spans is not None
-            concepts, shares = concept_matches(spans, tokens)
+            spans = derive(Analyzer, self.space).scan(texts, concepts=True).concepts
+            concepts, shares = concept_matches(spans, tokens, derive(space_labels, self.space))
             np.add.at(contribution, concepts.first, shares)
         negated = concepts.select(concepts.negated).cover(len(tokens.code))
         negated &= "engine" in self.inputs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from affspace.attention.ontology import MILD, NEUTRAL, built_in_labels, join_primitives
+from affspace.attention.ontology import MILD, NEUTRAL, join_primitives
 from affspace.attention.tokens import Indices, Tokens
 from affspace.space.hourglass import POLE_SIGNS, POLES
 from affspace.text.results import Spans
@@ -55,7 +55,9 @@ class Matches(NamedTuple):
 NO_MATCHES = Matches(*(np.empty(0, kind) for kind in (np.intp, np.intp, object, object, bool)))
 
 
-def concept_matches(concepts: Spans, tokens: Tokens) -> tuple[Matches, NDArray[np.float64]]:
+def concept_matches(
+    concepts: Spans, tokens: Tokens, labels: dict[str, str]
+) -> tuple[Matches, NDArray[np.float64]]:
     """The concepts that the analyzer found, and what each adds to its text's polarity.
 
     Unlike bigrams, these include single words, inflections and longer phrases, and they are
@@ -69,8 +71,7 @@ def concept_matches(concepts: Spans, tokens: Tokens) -> tuple[Matches, NDArray[n
     # The more opinions a text has, the smaller is each one's share of its polarity.
     size = abs(concepts.polarity) * np.sqrt(np.bincount(text, concepts.polarity != 0))[text]
     signs = np.sign(concepts.polarity).astype(int) * (size >= _LEAST_OPINION)
-    known = built_in_labels()
-    own = np.array([known.get(name, NEUTRAL) for name in concepts.terms], object)[concepts.term]
+    own = np.array([labels.get(name, NEUTRAL) for name in concepts.terms], object)[concepts.term]
     label = np.array(list(map(_in_context, own, signs.tolist(), concepts.negated.tolist())), object)
     entry = np.array(concepts.terms, object)[concepts.term]
     matches = Matches(first, stop, entry, label, concepts.negated)

@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from affspace.attention.bayes import TermCounts
 from affspace.attention.encoder import INPUTS, Encoder
 from affspace.attention.network import Weights, shapes
 from affspace.attention.ontology import NEUTRAL
+from affspace.attention.sources import derive
 from affspace.attention.vectors import WordVectors
 from affspace.knowledge.rows import StrPath
 from affspace.space.model import AffectiveSpace
@@ -39,10 +42,11 @@ class Fitted(NamedTuple):
 def write(path: StrPath, fitted: Fitted, random_state: int | None) -> None:
     """Write a classifier, whole or not at all."""
     classes, encoder, weights = fitted
+    needs_space = not (encoder.ontology and encoder.vectors) or "engine" in encoder.inputs
     header = {
         "format": _FORMAT,
         "version": _VERSION,
-        "built_in": _built_in_checksum(encoder),
+        "space": derive(_checksum, encoder.space) if needs_space else None,
         "random_state": random_state,
         "classes": classes.tolist(),
         "inputs": encoder.inputs,
@@ -53,6 +57,8 @@ def write(path: StrPath, fitted: Fitted, random_state: int | None) -> None:
         "term_words": encoder.terms and encoder.terms.words,
     }
     arrays: dict[str, Any] = weights._asdict()
+    if needs_space:
+        arrays["space"] = _pack_space(encoder.space)
     if encoder.probe:
         arrays |= {f"probe_{name}": value for name, value in encoder.probe._asdict().items()}
     if encoder.scaling is not None:
@@ -83,13 +89,13 @@ def read(path: StrPath) -> tuple[Fitted, int | None]:
         raise ValueError(f"{path}: saved by a newer affspace; upgrade to read it")
     try:
         fitted = _restore(header, arrays)
-        if header["built_in"] == _built_in_checksum(fitted.encoder):
-            inputs = fitted.encoder.encode([""], lambda _: None).inputs
-            _require([array.shape for array in fitted.weights] == shapes(inputs))
-            return fitted, header["random_state"]
+        inputs = fitted.encoder.encode([""], lambda _: None).inputs
+        _require([array.shape for array in fitted.weights] == shapes(inputs))
+        return fitted, header["random_state"]
+    except OSError:  # of the temporary folder, and no fault of the file
+        raise
     except _DAMAGE:
         raise ValueError(f"{path}: the classifier's parts do not fit together") from None
-    raise ValueError(f"{path}: fitted with another release of the built-in space; fit it again")
 
 
 def _require(condition: object) -> None:
@@ -105,13 +111,28 @@ def _array(archive: zipfile.ZipFile, item: zipfile.ZipInfo) -> NDArray:
     return array
 
 
-def _built_in_checksum(encoder: Encoder) -> int | None:
-    """The weights mean nothing with other axes or other labels than they were fitted to."""
-    if encoder.ontology and encoder.vectors and "engine" not in encoder.inputs:
-        return None
-    space = AffectiveSpace.load()
-    numbers = (array.astype("<f4").tobytes() for array in (space.readout, space.affect))
-    return zlib.crc32(b"".join([space.names, *numbers]))
+def _checksum(space: AffectiveSpace) -> int:
+    checksum = zlib.crc32(space.names)
+    for array in (space.affect, space.vectors):
+        checksum = zlib.crc32(np.ascontiguousarray(array, "<f4").data, checksum)
+    return checksum
+
+
+def _pack_space(space: AffectiveSpace) -> NDArray[np.uint8]:
+    """The bytes of a space's model file."""
+    with TemporaryDirectory() as folder:
+        space.save(Path(folder, "space"))
+        return np.fromfile(Path(folder, "space"), np.uint8)
+
+
+def _unpack_space(checksum: int | None, arrays: dict[str, NDArray]) -> AffectiveSpace:
+    """The space that the weights were fitted to. If that is the built-in one, it is shared."""
+    built_in = AffectiveSpace.load()
+    if checksum is None or checksum == derive(_checksum, built_in):
+        return built_in
+    with TemporaryDirectory() as folder:
+        arrays["space"].tofile(Path(folder, "space"))
+        return AffectiveSpace.load(Path(folder, "space"))
 
 
 def _strings(values: Any) -> list[str]:
@@ -138,7 +159,8 @@ def _restore(header: dict[str, Any], arrays: dict[str, NDArray]) -> Fitted:
         shape = (len(words) + len(pairs), len(classes))
         terms = TermCounts(words, pairs, sparse.csr_matrix((count, (row, column)), shape, "f4"))
     probe = _weights(arrays, "probe_") if "probe_bias" in arrays else None
-    sources = (tuple(header["inputs"]), len(classes), ontology, neutral, vectors)
+    space = _unpack_space(header["space"], arrays)
+    sources = (tuple(header["inputs"]), len(classes), ontology, neutral, vectors, space)
     encoder = Encoder(*sources, _strings(header["labels"]), terms, arrays.get("scaling"), probe)
     return Fitted(classes, encoder, _weights(arrays, ""))
 

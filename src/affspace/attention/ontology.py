@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import cache
 
 import numpy as np
 
@@ -65,12 +64,6 @@ def space_labels(space: AffectiveSpace) -> dict[str, str]:
     sets[polarity >= LEVELS[0]] = len(names) - 2
     sets[polarity <= -LEVELS[0]] = len(names) - 1
     return dict(zip(space.concepts, map(names.__getitem__, sets.tolist()), strict=True))
-
-
-@cache
-def built_in_labels() -> dict[str, str]:
-    """`space_labels` of the built-in space."""
-    return space_labels(AffectiveSpace.load())
 
 
 def _bigrams(labels: Iterable[tuple[str, str]], source: StrPath) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from affspace.attention.ontology import mapped_ontology, read_ontology, space_ontology
@@ -11,20 +11,18 @@ from affspace.space.model import AffectiveSpace
 
 
 def load_ontology(source: Any) -> dict[str, str]:
-    """The labelled bigrams of a path, a mapping or a space; None is the built-in space."""
+    """The labelled bigrams of a path, a mapping or a space."""
     return _load(source, "ontology", read_ontology, mapped_ontology, space_ontology)
 
 
 def load_vectors(source: Any) -> WordVectors:
-    """The word vectors of a path, a mapping or a space; None is the built-in space."""
+    """The word vectors of a path, a mapping or a space."""
     return _load(source, "vectors", read_vectors, mapped_vectors, space_vectors)
 
 
 def _load(source: Any, name: str, read: Callable, convert: Callable, extract: Callable) -> Any:
-    if source is None:
-        return _built_in(extract)
     if isinstance(source, AffectiveSpace):
-        return extract(source)
+        return derive(extract, source)
     if isinstance(source, Mapping):
         return convert(source)
     if isinstance(source, str | os.PathLike):
@@ -36,9 +34,10 @@ def _load(source: Any, name: str, read: Callable, convert: Callable, extract: Ca
 
 
 # The folds of a cross-validation share these, and so the nearest words found so far.
-@cache
-def _built_in(extract: Callable) -> Any:
-    return extract(AffectiveSpace.load())
+@lru_cache(maxsize=10)
+def derive(make: Callable, space: AffectiveSpace) -> Any:
+    """``make(space)``, made once."""
+    return make(space)
 
 
 @lru_cache(maxsize=2)
