@@ -169,14 +169,18 @@ def test_dask_beside_one_process(texts, race, record):
         chunks, parts = chunks.persist(), parts.persist()
         client.run(lambda: affspace.SRHT)  # importing scikit-learn is no part of a job
         distributed.wait([chunks, parts])
+        turn = itertools.count()  # each job differs, or Dask would hand back the last result
         jobs = {
-            "project": (lambda: project(chunks, srht), lambda: srht.transform(X)),
+            "project": (
+                lambda: project(chunks, affspace.SRHT(64, random_state=next(turn))),
+                lambda: srht.transform(X),
+            ),
             "assign_medoids": (
-                lambda: assign_medoids(chunks, X[:200])[0],
+                lambda: assign_medoids(chunks, X[next(turn) :][:200])[0],
                 lambda: affspace.assign_medoids(X, X[:200], n_threads=1),
             ),
             "analyze": (
-                lambda: analyze(parts, "text"),
+                lambda: analyze(parts, "text", prefix=str(next(turn))),
                 lambda: frame.assign(**analyzer.table(frame["text"])),
             ),
         }
