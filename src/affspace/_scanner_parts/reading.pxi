@@ -199,7 +199,7 @@ cdef void read_text(
             value = <double>o.value * o.weight
             positive += max(value, 0.0)
             negative += min(value, 0.0)
-        weight = sqrt(min(positive - negative, 1.0))
+        weight = min(positive - negative, 1.0)
         factor = weight * squash(w, positive - negative)
         weights += weight
         out.positive += factor * positive

@@ -1,6 +1,7 @@
 """Find the seeds of categories in labelled examples."""
 
 import operator
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ from affspace.knowledge.cfiof import cf_iof
 from affspace.space.model import AffectiveSpace
 from affspace.text.analyzer import Analyzer, Texts
 
-_LEAD = 3  # a seed's CF-IOF is this many times its CF-IOF in any other category
+_LEAD = 2  # a seed's CF-IOF is this many times its CF-IOF in any other category
 
 
 def category_seeds(
@@ -54,10 +55,18 @@ def category_seeds(
         for start, end in pairwise(found.offsets.tolist())
     ]
     weights = cf_iof(bags, labels)
+    uses = Counter(name for bag in bags for name in bag)
+    own_uses = Counter((name, label) for bag, label in zip(bags, labels, strict=True) for name in bag)
     seeds = {}
     for label, own in weights.items():
         others = [other for other in weights.values() if other is not own]
-        marks = [c for c, w in own.items() if w and all(w >= _LEAD * o.get(c, 0) for o in others)]
+        # In a small category any word is dense, so most of a seed's uses must be there too.
+        marks = [
+            name
+            for name, weight in own.items()
+            if 2 * own_uses[name, label] > uses[name]
+            and all(weight >= _LEAD * other.get(name, 0) for other in others)
+        ]
         if not marks:
             raise ValueError(f"no concept sets the texts labelled {label!r} apart from the others")
         seeds[str(label)] = marks[:k]
