@@ -119,5 +119,7 @@ def test_table_3(data_dir, read_eval, record):
         ]
     for code, category in enumerate(names):
         count = sum(row["category"] == category for row in rows)
-        record("table_3", {"category": category, "n": count} | {k: v[code] for k, v in scores.items()})
+        record(
+            "table_3", {"category": category, "n": count} | {k: v[code] for k, v in scores.items()}
+        )
     assert np.mean(scores["SRHT"]) > np.mean(scores["SVD"]) - 5

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from affspace.text.analyzer import analyze as analyze
     from affspace.text.analyzer import polarity as polarity
     from affspace.text.results import Analysis as Analysis
-    from affspace.text.seeds import category_seeds as category_seeds
     from affspace.text.results import Batch as Batch
+    from affspace.text.seeds import category_seeds as category_seeds
 
 _HOMES = {
     "fwht": "hadamard",

@@ -299,7 +299,8 @@ cdef class Scanner:
             for row in range(chunk.count * block // blocks, chunk.count * (block + 1) // blocks):
                 ruler = Ruler(chunk.texts[row].data, 0, 0)
                 for _ in range(counts[row]):
-                    is_plain = span.concept >= 0 and span.head == (span.start if are_aspects else -1)
+                    is_plain = span.head == (span.start if are_aspects else -1)
+                    is_plain &= span.concept >= 0
                     code = known[span.concept] - 1 if is_plain else -1
                     if code < 0:
                         if are_aspects:

@@ -70,7 +70,7 @@ def fwht(
     >>> fwht([1, 0, 1, 0, 0, 1, 1, 0])
     array([ 4,  2,  0, -2,  0,  2,  0,  2])
     >>> fwht([1.0, 1.0, -1.0], n=4, order="sequency", norm="ortho")
-    array([ 0.5,  1.5, -0.5,  0.5])
+    array([ 0.5,  1.5,  0.5, -0.5])
     """
     return _transform(x, axis, n, _FORWARD, norm, order, out, n_threads)
 

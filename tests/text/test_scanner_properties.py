@@ -3,6 +3,7 @@
 import math
 import os
 import random
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +12,14 @@ import pytest
 from affspace import Analyzer, hourglass
 
 COUNT = int(os.environ.get("AFFSPACE_FUZZ", "3000"))
-PIECES = (
+PIECES = re.split(
+    " ",
     "not never no but too very if wish only enough and or the my a of could be been like well free "
     "good bad love hate awful GREAT sooooo waste time let down long wait small room battery life "
-    "can't won’t it's staff's Joy der und ist 5 3.5 10/10 #notgoodatall @me www. a.com http:// x@y "
-    ":) :-( <3 :D 😀 ❤️ 👍🏽 \u200d \ufe0f é e\u0301 ß İ 中 \ud800 \udfff \0 \n \t . , ! ? ... - ( ) ' * /"
-).split(" ")
+    "More better much can't won’t it's staff's Joy der und ist 5 3.5 10/10 #notgoodatall @me www. "
+    "a.com http:// x@y :) :-( <3 :D ^_^ 😀 ❤️ 👍🏽 \u200d \ufe0f é e\u0301 ß İ 中 \ud800 \udfff "
+    "\0 \n \t . , ! ? ... - ( ) ' * /",
+)
 
 
 def random_text(rng):

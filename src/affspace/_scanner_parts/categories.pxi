@@ -1,6 +1,6 @@
 # Which of an analyzer's categories a text speaks of, and with what polarity.
 
-cdef float CLEAR_SCORE = 0.6  # any category with this score is reported
+cdef float CLEAR_SCORE = 0.35  # any category with this score is reported
 cdef float FAINTEST_SCORE = 0.05  # and the best one, from this score up
 
 cdef struct Categories:

@@ -145,7 +145,9 @@ cdef void add_concepts(
                     return
                 span.concept, span.valence = match.entry.concept, match.entry.opinion
                 span.clause, done = clauses + scratch.layout.clause[at], match.last + 1
-        if o != NULL and at == o.first and (o.value != 0 or o.entry.role < NEUTRAL and o.entry.concept >= 0):
+        if o != NULL and at == o.first and (
+            o.value != 0 or o.entry.role < NEUTRAL and o.entry.concept >= 0
+        ):
             span = add_span(concepts, s, at, o.last)
             if not span:
                 return

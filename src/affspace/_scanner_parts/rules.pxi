@@ -128,7 +128,7 @@ cdef inline void weigh(
         o.intensity *= scope.degree
         if fabsf(o.valence) >= w.clear:
             scope.degree_end = -1
-    if s.marks[first] & STRETCHED or is_upper(s.text[token.end - 1]) and token.end > token.start + 2:
+    if s.marks[first] & STRETCHED or is_shouted(s, token):
         o.intensity *= w.emphasis
     if token.entry.role == NEGATOR or word_at(s, first + 1).role == NEGATOR and o.last > first:
         o.negated = True  # the phrase has its negation in it, and so may the next word
@@ -234,7 +234,7 @@ cdef inline bint modifies(
     cdef const Entry* after = word_at(s, match.last + 1)
     cdef Opinion* before = found.items + found.count - 1 if found.count else NULL
     if entry.role == DEGREE or entry.role == ANSWER:
-        if entry.role == ANSWER and scope.asked and first == 0 and after.tag == PUNCTUATION:
+        if entry.role == ANSWER and scope.asked and is_alone(s, first, match.last):
             add_opinion(found, entry, first, match.last, w.answer * scope.asked).felt = False
             return True
         if first == scope.excess + 1 and after.opinion < w.clear:
@@ -322,7 +322,7 @@ cdef inline void find_opinions(
         match = concept_at(table, s, first, starts[n_starts] & 1)
         done, word = match.last + 1, match.entry
         if word.role >= NEUTRAL:
-            if word.role == NEGATOR and first == 0 and asked and word_at(s, done).tag == PUNCTUATION:
+            if word.role == NEGATOR and asked and is_alone(s, first, match.last):
                 add_opinion(found, word, first, match.last, -w.answer * asked).felt = False
             else:
                 apply_role(w, s, &scope, found, &match, first)

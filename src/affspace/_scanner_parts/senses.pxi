@@ -14,6 +14,15 @@ cdef inline const Entry* word_at(const Sentence* s, int at) noexcept nogil:
     return s.tokens[at if 0 <= at < s.count else s.count].entry
 
 
+cdef inline bint is_shouted(const Sentence* s, const Token* token) noexcept nogil:
+    return is_upper(s.text[token.end - 1]) and token.end > token.start + 2
+
+
+cdef inline bint is_alone(const Sentence* s, int first, int last) noexcept nogil:
+    """Whether these tokens open the sentence, and are its whole first clause."""
+    return first == 0 and word_at(s, last + 1).tag == PUNCTUATION
+
+
 cdef inline bint is_quality(const Entry* word) noexcept nogil:
     return (
         word.tag == ADJECTIVE or word.tag == ADVERB and word.role < NEGATOR

@@ -33,7 +33,9 @@ def _read_file(path: str | os.PathLike[str]) -> dict[str, list[str]]:
     rows = list(read_rows(path))
     categories: dict[str, list[str]] = {}
     spellings: dict[str, str] = {}
-    column = min((_first_filled(cells) for _, cells in rows if sum(map(bool, cells)) > 1), default=0)
+    column = min(
+        (_first_filled(cells) for _, cells in rows if sum(map(bool, cells)) > 1), default=0
+    )
     unused: set[int] = set()
     for line, cells in rows:
         titles = [normalize(cell).removesuffix("s") for cell in cells]

@@ -56,7 +56,9 @@ def category_seeds(
     ]
     weights = cf_iof(bags, labels)
     uses = Counter(name for bag in bags for name in bag)
-    own_uses = Counter((name, label) for bag, label in zip(bags, labels, strict=True) for name in bag)
+    own_uses = Counter(
+        (name, label) for bag, label in zip(bags, labels, strict=True) for name in bag
+    )
     seeds = {}
     for label, own in weights.items():
         others = [other for other in weights.values() if other is not own]
