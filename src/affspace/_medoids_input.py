@@ -35,7 +35,7 @@ def _as_real(values: Any, name: str) -> NDArray[np.floating]:
     values = np.asarray(values)
     if values.dtype.kind not in "biufO":
         raise ValueError(f"{name} must hold real numbers, not {values.dtype}")
-    return np.require(values, np.float32 if values.dtype == np.float32 else np.float64, "CA")
+    return np.require(values, np.float32 if values.dtype == np.float32 else np.float64, ("C", "A"))
 
 
 def as_rows(X: Any, metric: str, n_threads: int | None) -> Rows:

@@ -111,7 +111,7 @@ def update_medoids(
             f"labels must number the clusters from 0 without gaps, but {n} rows have the label "
             f"{first if first < 0 else last}"
         )
-    labels = np.require(labels, np.intp, "CA")
+    labels = np.require(labels, np.intp, ("C", "A"))
     medoids = np.full(last + 1, -1, np.intp)
     _medoids.update(rows, labels, medoids, np.ones(last + 1, bool), weights, candidates)
     if medoids.min() < 0:

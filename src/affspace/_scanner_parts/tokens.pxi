@@ -93,7 +93,7 @@ cdef int32_t read_any_word(Table* table, Sentence* s, int32_t at, bint learn) no
             table.entries[found].tag, table.entries[found].traits = NUMBER, GAP
     elif word.numeric:
         found = table.number
-    else:
+    elif word.folded[0] < 0x80:  # words in other scripts have no English forms
         found = find_stretched(table, &word)
         if found:
             marks |= STRETCHED

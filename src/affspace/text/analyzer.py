@@ -239,7 +239,7 @@ def _chunks(texts: Any) -> Iterator[Chunk]:
     if isinstance(texts, str):
         return python_chunks([texts])
     is_column = len(getattr(texts, "shape", (1,))) == 1 and not hasattr(texts, "column_names")
-    if not is_column or isinstance(texts, bytes | Mapping) or not np.iterable(texts):
+    if not is_column or isinstance(texts, bytes | Mapping) or not hasattr(texts, "__iter__"):
         raise TypeError(f"expected one column of texts, not this {type(texts).__name__}")
     if hasattr(texts, "iloc") and getattr(texts.dtype, "storage", None) != "pyarrow":
         return python_chunks(texts.to_numpy(dtype=object))  # pandas would need PyArrow, and copy

@@ -110,7 +110,7 @@ class Analysis(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the analysis as dicts, lists, strings and numbers, ready for JSON."""
-        fields = self._asdict() | {"sentics": self.sentics._asdict()}
+        fields: dict[str, Any] = self._asdict() | {"sentics": self.sentics._asdict()}
         for name in ("concepts", "aspects", "categories"):
             fields[name] = [item._asdict() for item in fields[name]]
         return fields
