@@ -8,9 +8,12 @@ from itertools import islice
 import numpy as np
 
 cimport cython
+from cpython.float cimport PyFloat_FromDouble
 from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_DecodeUTF8, PyUnicode_Substring
+from cpython.unicode cimport (
+    PyUnicode_AsEncodedString, PyUnicode_DecodeUTF8, PyUnicode_Substring, PyUnicode_Tailmatch
+)
 from cython.parallel cimport prange
 from libc.math cimport INFINITY, NAN, fabsf, logf, sqrt
 from libc.stdint cimport (
@@ -98,7 +101,18 @@ cdef inline str decode(const uint8_t* text, int32_t start, int32_t end):
     return PyUnicode_DecodeUTF8(<const char*>text + start, end - start, "replace")
 
 
-cdef object new_tuple = tuple.__new__
+cdef object new_tuple = tuple.__new__, ZERO = 0.0, ONE = 1.0
+
+cdef inline object number(double value):
+    """Most of a result's numbers are 0 or 1, which need no new object."""
+    return ZERO if value == 0 else ONE if value == 1 else PyFloat_FromDouble(value)
+
+
+cdef inline object words_of(string, Py_ssize_t start, Py_ssize_t end, str name):
+    """string[start:end], which is most often the name that it was given."""
+    if end - start == len(name) and PyUnicode_Tailmatch(string, name, start, end, -1):
+        return name
+    return PyUnicode_Substring(string, start, end)
 
 
 cdef inline object untracked(container):
@@ -165,7 +179,7 @@ cdef class Scanner:
                 reading.polarity, reading.positive, reading.negative,
                 label_of(&self.model, &reading), emotion_of(&self.model, &reading),
                 is_mixed(&self.model, &reading),
-                {self.pole_names[pole]: reading.poles[pole] for pole in range(N_POLES)},
+                {self.pole_names[pole]: number(reading.poles[pole]) for pole in range(N_POLES)},
                 self.list_concepts(string, text, &concepts),
                 self.list_aspects(string, text, &aspects),
                 [(sums.scores[c], sums.polarities[c]) for c in range(k)],
@@ -196,8 +210,8 @@ cdef class Scanner:
             span, name = concepts.items + index, names[index]
             start, end = character_at(&ruler, span.start), character_at(&ruler, span.end)
             found.append(untracked(new_tuple(self.concept_type, (
-                name, PyUnicode_Substring(string, start, end), start, end, span.clause,
-                frequency[name], span.valence, span.intensity, span.negated, span.value,
+                name, words_of(string, start, end, name), start, end, span.clause, frequency[name],
+                number(span.valence), number(span.intensity), span.negated, number(span.value),
             ))))
         return untracked(found)
 
@@ -215,10 +229,10 @@ cdef class Scanner:
         cdef Py_ssize_t index, start, end
         for index in range(aspects.count):
             span = aspects.items + index
+            name = self.aspect_name(text.data, span)
             start, end = character_at(&ruler, span.start), character_at(&ruler, span.end)
             found.append(untracked(new_tuple(self.aspect_type, (
-                PyUnicode_Substring(string, start, end), start, end, span.value,
-                self.aspect_name(text.data, span),
+                words_of(string, start, end, name), start, end, number(span.value), name
             ))))
         return untracked(found)
 
