@@ -4,6 +4,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -131,6 +132,7 @@ def test_long_training_shows_progress(toy, monkeypatch, capsys, enabled):
         ({}, ["a", "b"], [0], "inconsistent numbers"),
         ({}, ["a", "b"], [0, 0], "from 2 to 1,000 classes"),
         ({}, ["a", "b"], ["x", None], r"y\[1\] must be a class label"),
+        ({}, ["a", "b"], np.array(["x", 1], object), "mixes text and numbers"),
         ({}, ["a", "b"], [0.5, 0.7], "continuous"),
         ({"inputs": "words"}, ["a", "b"], [0, 1], "inputs must be"),
         ({"ontology": {"one": "joy"}}, ["a", "b"], [0, 1], "no entry of two words"),
@@ -142,3 +144,13 @@ def test_long_training_shows_progress(toy, monkeypatch, capsys, enabled):
 def test_bad_arguments_name_the_cause(options, X, y, message):
     with pytest.raises((TypeError, ValueError), match=message):
         OntologyAttentionClassifier(**options).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("y", "dtype"),
+    [([3, 7], object), ([True, False], object), ([3, 7], "Int64"), ([True, False], "boolean")],
+)
+def test_classes_from_pandas_keep_their_type(y, dtype):
+    texts = ["wonderful", "terrible"]
+    model = OntologyAttentionClassifier().fit(texts, pd.Series(y, dtype=dtype))
+    assert repr(model.predict(texts).tolist()) == repr(y)

@@ -22,6 +22,10 @@ FACTS = {("dog", "IsA", "pet"): 1.5, ("birthday party", "Causes", "joy"): 1.0}
         "thing,relation,other,w\ndog,IsA,pet,1.5\nbirthday party,Causes,joy,1\n",
         "dog IsA pet 1.5\nbirthday_party Causes joy\n",
         "dog,IsA,pet,1\nDOG,isa,pet,0.5\nbirthday party,Causes,joy,1\ncat,IsA,car,0\n",
+        "h,r,t,weight\ndog,IsA,pet,1.5\nbirthday party,Causes,joy,1\n",
+        "0,1,2,3\ndog,IsA,pet,1.5\nbirthday party,Causes,joy,1\n",
+        "/r/IsA\t/c/en/dog/n\t/c/en/pet\t1.5\n/r/Synonym\t/c/fr/chien\t/c/en/dog\t1\n"
+        "/r/Causes\t/c/en/birthday_party\t/c/en/joy/n/wn/feeling\t1\n",
         gzip.compress(b"Facts\ndog,/r/IsA,pet,1.5\nbirthday party,/r/Causes,joy,1\n"),
     ],
 )
@@ -36,6 +40,11 @@ def test_edge_lists_as_people_save_them(write, assertions, content):
         ("source,target,weight\ndog,pet,2\n", {("dog", "RelatedTo", "pet"): 2}),
         ("dog,pet,2\n", {("dog", "RelatedTo", "pet"): 2}),
         ("start,Antonym,end\n", {("start", "Antonym", "end"): 1}),
+        (
+            "up,down\nleft,right\n",
+            {("up", "RelatedTo", "down"): 1, ("left", "RelatedTo", "right"): 1},
+        ),
+        ("Pairs\nleft,right\nup,down\n", {("up", "RelatedTo", "down"): 1}),
         ("dog,IsA,cat,-2\n", {("dog", "NotIsA", "cat"): 2}),
         ("dog,cafe\u0301,cat\n", {("dog", "Café", "cat"): 1}),
         ("Thing A,Link,Thing B\ndog,IsA,pet\n", {("dog", "IsA", "pet"): 1}),

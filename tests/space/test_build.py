@@ -136,3 +136,9 @@ def test_bad_arguments_are_named(arguments, error, message):
 def test_a_path_is_no_net():
     with pytest.raises(TypeError, match="use AffectNet.read"):
         AffectiveSpace.build("edges.tsv")
+
+
+def test_assertions_that_are_all_denied_leave_the_seeds_alone():
+    net = AffectNet.from_triples([("xx", "Causes", "yy"), ("xx", "NotCauses", "yy")])
+    space = AffectiveSpace.build(net, seeds={"yy": 0.5})
+    assert [space[name].polarity for name in space] == [0, 0.5]

@@ -71,6 +71,8 @@ def test_analogies_of_words_give_words(english):
         ("lose a wonderful friend", -1),
         ("delicious homemade soup", 1),
         ("too sugary", -1),
+        ("stolen bicycles", -1),
+        ("overcame dread", 1),
     ],
 )
 def test_unseen_phrases(english, phrase, sign):

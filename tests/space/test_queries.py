@@ -25,6 +25,9 @@ def test_searches_are_exact(n, d, decay, dtype):
                 np.testing.assert_allclose(found, np.sort(cosines)[::-1][:k], atol=1e-5)
                 np.testing.assert_allclose(found, cosines[rows], atol=1e-5)
                 assert len(set(rows)) == len(rows)
+            bias = rng.uniform(-0.2, 0, n).astype(np.float32)
+            expected = np.sort(cosines + bias)[::-1][:k]
+            np.testing.assert_allclose(search(query, k, bias)[1], expected, atol=1e-5)
 
 
 def slow_compose(parts):
@@ -106,6 +109,9 @@ def test_analogy_adds_the_step_from_a_to_b_to_c(small):
     given = ["agood0", "abad0", "bgood0"]
     a, b, c = unit(np.array([small[name].vector for name in given]))
     cosines = dict(zip(small, unit(small.vectors) @ unit((b - a + c)[None])[0], strict=True))
+    links = 1 + np.diff(small._graph.indptr)
+    for name, count in zip(small, links, strict=True):
+        cosines[name] -= 0.025 * np.log(links.max() / count)
     expected = sorted(cosines.keys() - given, key=cosines.get, reverse=True)[:5]
     assert list(dict(small.analogy(*given, k=5))) == expected
     assert all(small[name].polarity < 0 for name in expected)
@@ -165,7 +171,7 @@ def test_associate_follows_the_links(small):
 
 def test_suggest(english):
     assert english.suggest("Sandwitch")[0] == "sandwich"
-    assert "receive" in english.suggest("recieve")
+    assert [english.suggest(typo)[0] for typo in ("recieve", "hapy")] == ["receive", "happy"]
     assert english.suggest("qqqqxxxxzzzz") == english.suggest("") == []
 
 

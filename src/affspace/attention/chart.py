@@ -12,7 +12,7 @@ try:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 except ImportError as error:
-    raise ImportError("drawing needs matplotlib: pip install 'affspace[plot]'") from error
+    raise ImportError("drawing needs matplotlib: install affspace's 'plot' extra") from error
 
 if TYPE_CHECKING:
     from affspace.attention.explanation import Explanation

@@ -90,7 +90,7 @@ class OntologyAttentionClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Iterable[str], y: ArrayLike) -> Self:
         """Train on texts `X` of classes `y`. The cost is linear in their total length."""
         report = Progress(self.progress)
-        texts, targets = check_texts(X), column_or_1d(y, warn=True)
+        texts, targets = check_texts(X), column_or_1d(np.asarray(y), warn=True)
         check_consistent_length(texts, targets)
         classes, codes = _encode_classes(targets)
         if not self.inputs or not set(self.inputs) <= set(INPUTS):
@@ -198,6 +198,9 @@ def _encode_classes(y: NDArray) -> tuple[NDArray, NDArray[np.intp]]:
         for i, value in enumerate(y):
             if not isinstance(value, str | Integral | np.bool_):
                 raise ValueError(f"y[{i}] must be a class label, got {value!r:.40}")
+            if isinstance(value, str) != isinstance(y[0], str):
+                raise ValueError(f"y mixes text and numbers: {y[0]!r:.40} and {value!r:.40}")
+        y = y if len(y) and isinstance(y[0], str) else np.array(y.tolist())
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
     if not 2 <= len(classes) <= MAX_CLASSES:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import IO
 
 import numpy as np
@@ -26,7 +27,18 @@ def is_conceptnet(start: bytes) -> bool:
 
 def read_conceptnet(stream: IO[bytes], path: StrPath) -> Edges:
     """Keep the assertions between two English terms. Other lines take no memory."""
-    edges = collect(_assertions(stream, path))
+    return _not_empty(collect(_assertions(stream, path)), path)
+
+
+def english_terms(edges: Edges, path: StrPath) -> Edges:
+    """Read columns that were cut from a dump as the dump is: "/c/en/dog/n" is "dog"."""
+    terms = [uri.split("/")[3] if uri.startswith("/c/en/") else "" for uri in edges.concepts]
+    is_english = np.array([bool(term.strip("_ ")) for term in terms])
+    kept = is_english[edges.head] & is_english[edges.tail]
+    return _not_empty(replace(edges, concepts=terms).select(kept), path)
+
+
+def _not_empty(edges: Edges, path: StrPath) -> Edges:
     if not len(edges):
         raise ValueError(f"{path}: no assertion links two English terms")
     return edges

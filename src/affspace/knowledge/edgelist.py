@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from affspace.knowledge.columns import Column, read_columns
+from affspace.knowledge.conceptnet import english_terms
 from affspace.knowledge.edges import Assertion, Edges, check_weight, collect
 from affspace.knowledge.relations import is_known
 from affspace.knowledge.rows import (
@@ -26,11 +27,11 @@ from affspace.knowledge.rows import (
 _SAMPLE_ROWS = 5000
 _TITLE_ROWS = 20
 _HEADINGS = {
-    "head": "head subject source start from src subj concept1 node1 word1 entity1 left arg1",
+    "head": "head subject source start from src subj concept1 node1 word1 entity1 left arg1 h s",
     "relation": "relation rel predicate pred relationship relationtype edgetype edge type "
-    "label link",
+    "label link r p",
     "tail": "tail object target end to dst dest destination obj concept2 node2 word2 entity2 "
-    "right arg2",
+    "right arg2 t o",
     "weight": "weight weights score strength confidence value count frequency",
 }
 _CAMEL_CASE = re.compile(r"[A-Za-z][a-z]+([A-Z][a-z]*)+")
@@ -57,7 +58,10 @@ def read_edge_list(stream: IO[bytes], path: StrPath) -> Edges:
     if all(len(cells) == 1 for _, cells in sample):
         sample, rows = list(_split_at_spaces(sample, path)), _split_at_spaces(rows, path)
     for i, (line, header) in enumerate(sample[:_TITLE_ROWS]):
-        if layout := _named_layout(header):
+        layout = _named_layout(header)
+        # Among other pairs of words, "left, right" is one more pair.
+        is_pair = layout and layout.relation is None and layout.weight is None
+        if layout and not (is_pair and any(len(above) >= len(header) for _, above in sample[:i])):
             del sample[: i + 1]
             if not sample:
                 raise line_error(path, line, "there is a header but no assertion")
@@ -67,7 +71,9 @@ def read_edge_list(stream: IO[bytes], path: StrPath) -> Edges:
         layout = _inferred_layout(sample, path)
     columns = read_columns(path, separator, sample[0][0], layout.width) if is_long else None
     edges = columns and _from_columns(columns, layout, header)
-    return edges or collect(_assertions(chain(sample, rows), layout, header, path))
+    edges = edges or collect(_assertions(chain(sample, rows), layout, header, path))
+    has_uris = len(edges) and edges.concepts[edges.head[0]].startswith("/c/")
+    return english_terms(edges, path) if has_uris else edges
 
 
 def _split_at_spaces(rows: Iterable[Row], path: StrPath) -> Iterator[Row]:
@@ -104,7 +110,7 @@ def _named_layout(cells: list[str]) -> _Layout | None:
 
 def _inferred_layout(sample: list[Row], path: StrPath) -> _Layout:
     """The layout that the values show. Removes a title and any other header from `sample`."""
-    while len(sample) > 1 and len(sample[0][1]) == 1:
+    while len(sample) > 1 and _is_title(sample[0][1]):
         del sample[0]
     line = sample[0][0]
     rows = [cells for _, cells in sample]
@@ -128,6 +134,11 @@ def _inferred_layout(sample: list[Row], path: StrPath) -> _Layout:
             )
             raise line_error(path, sample[0][0], cause)
     return _Layout(head, relation, tail, weight, width)
+
+
+def _is_title(cells: list[str]) -> bool:
+    """One cell alone, or the column numbers that pandas writes for a table without names."""
+    return len(cells) == 1 or cells == list(map(str, range(len(cells))))
 
 
 def _is_headed(rows: list[list[str]], column: int | None, kind: str) -> bool:

@@ -26,7 +26,9 @@ class Blend(NamedTuple):
 def blend(assertions: sparse.csr_matrix, affect: Floats, embeddings: Floats | None) -> Blend:
     """Join assertions, affect and any embeddings, and let well-known concepts weigh more."""
     importance = np.log(2 + np.diff(assertions.indptr), dtype=np.float32)[:, None]
-    features = normalize(_informative(assertions), copy=False)
+    features = _informative(assertions)
+    if features.nnz:  # none is left where every assertion is also denied
+        features = normalize(features, copy=False)
     features.data *= np.repeat(_ASSERTION_WEIGHT * importance, np.diff(features.indptr))
     if embeddings is not None:
         dense = sparse.csr_matrix(unit(embeddings) * importance)
@@ -55,7 +57,8 @@ def _informative(assertions: sparse.csr_matrix) -> sparse.csr_matrix:
     is_used[columns] = True
     renumbered = np.cumsum(is_used, dtype=columns.dtype) - 1
     starts = np.concatenate([[0], np.cumsum(kept)])[assertions.indptr]
-    return sparse.csr_matrix((values, renumbered[columns], starts))
+    shape = (len(counts), np.count_nonzero(is_used))
+    return sparse.csr_matrix((values, renumbered[columns], starts), shape)
 
 
 def separate(blended: Blend, projected: Floats) -> tuple[Floats, Floats, Floats]:

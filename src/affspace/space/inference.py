@@ -1,6 +1,10 @@
 """Place expressions that a space has never seen."""
 
+import gzip
+import re
 from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib import resources
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +12,7 @@ import numpy as np
 from affspace._affect import INTENSIFIER, PLAIN, REVERSER
 from affspace.knowledge.names import normalize
 from affspace.space.affect import Floats, place, read, settle, topical_part
-from affspace.space.phrases import compose, roles_of, segment
+from affspace.space.phrases import compose, roles_of, segment, word_roles
 from affspace.space.storage import Arrays, affect_of, vectors_of
 
 if TYPE_CHECKING:
@@ -19,11 +23,27 @@ _TOPICAL_WEIGHTS = np.full(INTENSIFIER + 1, 0.05, np.float32)
 _TOPICAL_WEIGHTS[[PLAIN, REVERSER]] = 1
 
 
+@cache
+def _lemmas() -> dict[str, str]:
+    """The base of each inflected English word: "stolen" is a form of "steal"."""
+    packed = (resources.files("affspace") / "text" / "data" / "forms.txt.gz").read_bytes()
+    return dict(re.findall(r"^([^ \n]+) ([^ \n]+) ", gzip.decompress(packed).decode(), re.M))
+
+
+def _parts(expression: str, index: Mapping[str, int]) -> list[str]:
+    """`segment`, with a word that it leaves unknown read as its base, where that is known."""
+    parts, roles = segment(expression, index), word_roles()
+    for i, part in enumerate(parts):
+        if part not in index and part not in roles and _lemmas().get(part) in index:
+            parts[i] = _lemmas()[part]
+    return parts
+
+
 def known_rows(expression: str, index: Mapping[str, int]) -> list[int]:
     """The row of a concept, or else those of the concepts that carry the expression's topic."""
     if expression in index:
         return [index[expression]]
-    parts = segment(expression, index)
+    parts = _parts(expression, index)
     pairs = zip(parts, roles_of(parts), strict=True)
     return [index[part] for part, role in pairs if part in index and role in (PLAIN, REVERSER)]
 
@@ -35,7 +55,7 @@ def infer_vectors(
 
     Its topic is the mean of its parts' topics, and its affect is what `compose` makes of theirs.
     """
-    segments = [[text] if text in index else segment(text, index) for text in expressions]
+    segments = [[text] if text in index else _parts(text, index) for text in expressions]
     links = [sorted({index[part] for part in parts if part in index}) for parts in segments]
     for text, linked in zip(expressions, links, strict=True):
         if not linked:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from affspace.space.seeds import SeedSource
 
 _BUILT_IN = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data", "english.space")
+_FAMILIARITY = 0.025  # what e times as many links are worth, beside a cosine or a like spelling
 
 
 class AffectiveSpace:
@@ -190,9 +191,10 @@ class AffectiveSpace:
         return self._nearest(concept.vector, k, lambda other: other != concept.name)
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
-        """The `k` best answers to "a is to b as c is to what?", each with its cosine.
+        """The `k` best answers to "a is to b as c is to what?", each with its score.
 
-        Where all three are single words, so are the answers.
+        A score is the cosine with b - a + c, a little less for an obscure concept: one with few
+        links. Where all three are single words, so are the answers.
 
         Examples
         --------
@@ -207,6 +209,7 @@ class AffectiveSpace:
             second - first + third,
             k,
             lambda name: name not in given and (has_phrase or " " not in name),
+            self._familiarity,
         )
 
     def infer(self, expression: str) -> Concept:
@@ -275,7 +278,7 @@ class AffectiveSpace:
         """
         from affspace.space.spelling import near_spellings
 
-        return near_spellings(_normalized(name), self.names, _positive(k))
+        return near_spellings(_normalized(name), self.names, self._familiarity, _positive(k))
 
     def associate(self, groups: Mapping[str, Iterable[str]], *, reach: float = 1.0) -> Floats:
         """How strongly each concept is linked to each group of seeds, by spectral association.
@@ -353,15 +356,22 @@ class AffectiveSpace:
         return Search(self._arrays["vectors"])
 
     @cached_property
+    def _familiarity(self) -> Floats:
+        """A bias toward the concepts with many links, from 0 down to about -0.15."""
+        targets = self._arrays["link_targets"]
+        links = 1 + self._arrays["link_counts"] + np.bincount(targets, minlength=len(self))
+        return _FAMILIARITY * np.log(links / links.max(), dtype=np.float32)
+
+    @cached_property
     def _graph(self) -> "sparse.csr_matrix":
         return storage.link_graph(self._arrays)
 
     def _nearest(
-        self, vector: Floats, k: int, is_wanted: Callable[[str], bool]
+        self, vector: Floats, k: int, is_wanted: Callable[[str], bool], bias: Floats | None = None
     ) -> list[tuple[str, float]]:
         count = 2 * _positive(k) + 3
         while True:
-            rows, cosines = self._search(vector, count)
+            rows, cosines = self._search(vector, count, bias)
             names = map(self.concepts.__getitem__, rows.tolist())
             pairs = zip(names, cosines.clip(-1, 1).tolist(), strict=True)
             found = [pair for pair in pairs if is_wanted(pair[0])]

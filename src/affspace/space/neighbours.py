@@ -9,6 +9,7 @@ _BLOCK = 1 << 24  # similarities held at once
 _GROUPS = 64
 _HEAD = 31  # the principal axes that a search reads of every vector
 _SAMPLE = 4096  # rows from which those axes are found
+_AXIS_STEPS = 12  # of subspace iteration; rough axes cost a little speed, and no exactness
 _FIRST_LOOK = 8  # rows tried first, for each that is wanted
 _ROUNDING = 1e-4
 
@@ -56,8 +57,11 @@ class Search:
     def __init__(self, vectors: NDArray) -> None:
         self._vectors = vectors
         sample = unit(vectors[:: 1 + len(vectors) // _SAMPLE].astype(np.float32))
-        axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))[1]
-        self._axes = axes[:, -_HEAD:].T.astype(np.float32)
+        gram = (sample.T @ sample).astype(np.float64)
+        axes = np.eye(len(gram), _HEAD)
+        for _ in range(_AXIS_STEPS):
+            axes = np.linalg.qr(gram @ axes)[0]
+        self._axes = axes.T.astype(np.float32)
         self._outlines = np.empty((len(self._axes) + 1, len(vectors)), np.float32)
         self._scales = np.empty(len(vectors), np.float32)
         blocks = map(row_blocks, (vectors, self._outlines.T, self._scales))
@@ -66,14 +70,22 @@ class Search:
             scales[:] = 1 / np.sqrt(np.maximum(np.einsum("ij,ij->i", block, block), 1e-24))
             outlines[:] = self._outline(self._axes @ block.T * scales).T
 
-    def __call__(self, query: Floats, k: int) -> tuple[NDArray[np.intp], Floats]:
-        """The rows and cosines of the `k` nearest vectors, the nearest first."""
+    def __call__(
+        self, query: Floats, k: int, bias: Floats | None = None
+    ) -> tuple[NDArray[np.intp], Floats]:
+        """The rows and cosines of the `k` nearest vectors, with any `bias` added to each cosine."""
+
+        def scores(rows: NDArray[np.intp]) -> Floats:
+            return self._cosines(rows, direction) + (0 if bias is None else bias[rows])
+
         direction, k = unit(query[None])[0], min(k, len(self._vectors))
         bounds = self._outline(self._axes @ direction) @ self._outlines
+        if bias is not None:
+            bounds += bias
         rows = _largest(bounds[None], min(_FIRST_LOOK * k, len(bounds)))[0][0]
-        least = np.partition(self._cosines(rows, direction), -k)[-k]
+        least = np.partition(scores(rows), -k)[-k]
         rows = np.flatnonzero(bounds >= least - _ROUNDING)
-        best, cosines = _largest(self._cosines(rows, direction)[None], k)
+        best, cosines = _largest(scores(rows)[None], k)
         return rows[best[0]], cosines[0]
 
     @staticmethod

@@ -1,17 +1,21 @@
 """Near spellings of a name, among many."""
 
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 import numpy as np
 
+from affspace.space.affect import Floats
+
 _SHORTLIST = 200
+_LEAST_RATIO = 0.7
 _LONGEST = 200  # bytes of the name that are compared
 
 
-def near_spellings(name: str, names: bytes, k: int) -> list[str]:
+def near_spellings(name: str, names: bytes, bias: Floats, k: int) -> list[str]:
     """The `k` closest to `name` of the UTF-8 `names`, which are joined by newlines.
 
     Pairs of adjacent bytes, counted over all names at once, pick the few worth a close look.
+    Each name's `bias` is added to its likeness.
     """
     wanted = name.encode(errors="replace")[:_LONGEST]
     text, query = (np.frombuffer(b"\n" + each + b"\n", np.uint8) for each in (names, wanted))
@@ -23,6 +27,9 @@ def near_spellings(name: str, names: bytes, k: int) -> list[str]:
     overlap = np.minimum(np.add.reduceat(hits, breaks[:-1], dtype=np.int32), 2 * len(query) - 2)
     scores = overlap / (np.diff(breaks) + len(query))
     count = min(max(k, _SHORTLIST), len(scores))
-    shortlist = np.argpartition(scores, -count)[-count:]
-    candidates = [names[breaks[i] : breaks[i + 1] - 1].decode() for i in shortlist]
-    return get_close_matches(wanted.decode(errors="ignore"), candidates, k, cutoff=0.7)
+    matcher, found = SequenceMatcher(b=wanted.decode(errors="ignore")), []
+    for i in np.argpartition(scores, -count)[-count:]:
+        matcher.set_seq1(other := names[breaks[i] : breaks[i + 1] - 1].decode())
+        if matcher.quick_ratio() >= _LEAST_RATIO and (ratio := matcher.ratio()) >= _LEAST_RATIO:
+            found.append((-ratio - bias[i], other))
+    return [other for _, other in sorted(found)[:k]]
