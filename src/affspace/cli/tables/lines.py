@@ -52,6 +52,10 @@ class Lines:
         self._text.seek(0)
         self.count = 0
 
+    def close(self) -> None:
+        """Close the file."""
+        self._text.close()
+
     def error(self, line: int, cause: str) -> ValueError:
         """Make the error for a fault on a line."""
         return ValueError(f"{self.name}, line {line}: {cause}")

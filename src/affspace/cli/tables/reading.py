@@ -8,7 +8,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
@@ -58,7 +58,7 @@ def open_table(
             shutil.copyfileobj(file, spool)
             spool.seek(0)
             file = spool
-        table = _read(name, kind, file, options)
+        table = _read(name, kind, file, options, stack)
         if raw.seekable() and (size := os.fstat(raw.fileno()).st_size):
             table.share_read = lambda: raw.tell() / size
         yield table
@@ -94,10 +94,10 @@ def _check_options(name: str, kind: str, options: argparse.Namespace) -> None:
             raise ValueError(f"{name}: {flag} does not apply to the format {kind!r}")
 
 
-def _read(name: str, kind: str, file: IO[bytes], options: argparse.Namespace) -> Table:
+def _read(
+    name: str, kind: str, file: IO[bytes], options: argparse.Namespace, stack: ExitStack
+) -> Table:
     """Import only the reader, and so the library, that this format needs."""
-    if kind == "lines":
-        return read_lines(Lines(name, file, options.encoding))
     if kind == "parquet":
         from affspace.cli.tables.parquet import read_parquet
 
@@ -106,15 +106,16 @@ def _read(name: str, kind: str, file: IO[bytes], options: argparse.Namespace) ->
         from affspace.cli.tables.excel import read_excel
 
         return read_excel(name, file, options.column, options.sheet, not options.no_header)
+    lines = stack.enter_context(closing(Lines(name, file, options.encoding)))
+    if kind == "lines":
+        return read_lines(lines)
     if kind == "jsonl":
         from affspace.cli.tables.jsonlines import read_jsonlines
 
-        return read_jsonlines(Lines(name, file, options.encoding))
+        return read_jsonlines(lines)
     from affspace.cli.tables.delimited import read_delimited
 
     delimiter = "\t" if options.delimiter in ("tab", r"\t") else options.delimiter
     if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n\0'):
         raise ValueError(f"--delimiter must be one ASCII character or 'tab', not {delimiter!r}")
-    return read_delimited(
-        Lines(name, file, options.encoding), options.column, delimiter, not options.no_header
-    )
+    return read_delimited(lines, options.column, delimiter, not options.no_header)
