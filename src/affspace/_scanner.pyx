@@ -3,8 +3,6 @@
 Its parts are included, not imported, so that the C compiler can inline across them.
 """
 
-from itertools import islice
-
 import numpy as np
 
 cimport cython

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -124,6 +125,20 @@ def test_a_lexicon_wins_over_the_model_and_obeys_the_rules():
     )
     texts = ["That was sick", "It crashed", "not on fleek", "🦆", "a waste of time"]
     assert np.sign(analyzer.polarity(texts)).tolist() == [1, 0, -1, -1, 1]
+
+
+def test_a_lexicon_of_other_languages_and_emoji_sequences():
+    analyzer = Analyzer(lexicon={"muy bueno": 0.8, "Хорошо": 0.8, "❤️‍🩹": -0.6})
+    assert np.sign(analyzer.polarity(["muy bueno", "ХОРОШО", "❤️‍🩹", "❤️"])).tolist() == [1, 1, -1, 1]
+
+
+def test_a_generator_of_long_texts_is_read_in_bounded_memory():
+    polarity("load the model")
+    tracemalloc.start()
+    scores = polarity(f"Lovely {number}" + " " * 1_000_000 for number in range(150))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert scores.min() > 0 and peak < 60e6
 
 
 def test_a_lexicon_keeps_a_word_in_its_category():

@@ -36,6 +36,20 @@ Loved it, see https://example.com/awful-terrible
 @horrible_hater thanks, that's brilliant
 Would I go again? Definitely.
 Any problems? None.
+Complaints: none
+We ate at the best restaurant in town.
+It would be perfect for children.
+I hope you have a great day.
+Dr De La Cruz was wonderful
+Amazing pico de gallo
+A kind nurse
+The kids really like the pool
+There was nothing I didn't like
+No it was great
+Stupidly easy
+Despite the awful weather we had a lovely time.
+Pure Bliss
+9/10
 Second to none.
 ^_^
 """
@@ -49,6 +63,18 @@ It never even seemed to work.
 The soup was too salty.
 There is too much salt in it.
 Few of the dishes were tasty.
+- More parking
+1) More parking
+It was supposed to be fun
+I was hoping for a nice meal
+Please be more polite
+I don't understand why they are so rude
+I did not find the staff at the front desk very helpful
+It wasn't clean, comfortable or quiet
+The staff could not have been less helpful
+Would I recommend it? Definitely not.
+Spectacularly bad
+The goods were damaged
 The coffee wasn't hot enough.
 The staff could be friendlier.
 I wish it had been tastier.
@@ -80,6 +106,14 @@ We ordered the chicken and a salad.
 It looks like a box.
 The fine is paid at the desk.
 More people came on Monday.
+I went there last week.
+I must have left it at home.
+We sat on the edge of the pool.
+It does not contain nuts.
+b) Parking (see table 8)
+Seen on 1/10/2023
+bad.smith@example.com and best-deals.com
+I saw Dr Love.
 What kind of cable is this?
 The patient was moved to another ward.
 I spoke to Joy at the desk.
@@ -130,6 +164,7 @@ def test_strength_rises(texts):
             {"touchscreen": True, "battery life": False},
         ),
         ("Rude waiters, delicious noodles.", {"waiters": False, "noodles": True}),
+        ("A lovely X-ray department.", {"X-ray department": True}),
         ("The soup and salad were superb.", {"soup": True, "salad": True}),
         ("The bed wasn't comfortable, though the view was.", {"bed": False}),
     ],
@@ -137,6 +172,13 @@ def test_strength_rises(texts):
 def test_aspects(text, expected):
     found = {aspect.term: aspect.polarity > 0 for aspect in analyze(text).aspects}
     assert found.items() >= expected.items()
+
+
+def test_a_line_ends_a_sentence_unless_it_is_wrapped():
+    once = analyze("The tea was nice").polarity
+    assert analyze("The tea was nice\n" * 50).polarity == pytest.approx(once)
+    assert analyze("The food was not\r\ngood at all.").label == "negative"
+    assert analyze("Lovely stay\nMerci et au revoir").label == "positive"
 
 
 def test_a_concept_spans_gaps_and_a_synonym():

@@ -38,6 +38,7 @@ cdef struct Text:
 cdef enum:
     LONGEST_TEXT = 1 << 30  # bytes
     CHUNK = 1 << 15  # texts that are read between checks for Ctrl-C
+    CHUNK_SIZE = 1 << 24  # characters that are taken from an iterator at once
 
 
 cdef int32_t checked_size(Py_ssize_t size) except -1:
@@ -84,6 +85,18 @@ cdef class Chunk:
         free(self.texts)
 
 
+cdef list take_cells(cells):
+    """The next cells of an iterator, up to a chunk's count or size."""
+    cdef list taken = []
+    cdef Py_ssize_t size = 0
+    for cell in cells:
+        taken.append(cell)
+        size += len(cell) if isinstance(cell, str) else 0
+        if len(taken) == CHUNK or size >= CHUNK_SIZE:
+            break
+    return taken
+
+
 def python_chunks(texts):
     """Yield the chunks of any iterable of strings and missing values."""
     cdef Py_ssize_t done = 0, row
@@ -92,7 +105,7 @@ def python_chunks(texts):
     rest = None if type(texts) is list else iter(texts)
     while True:
         # A list of our own keeps the strings alive whatever other threads do to the caller's.
-        cells = texts[done:done + CHUNK] if rest is None else list(islice(rest, CHUNK))
+        cells = texts[done:done + CHUNK] if rest is None else take_cells(rest)
         if not cells:
             return
         copies = []

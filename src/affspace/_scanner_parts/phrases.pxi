@@ -17,6 +17,7 @@ cdef struct Path:
     float degree
     bint loose  # any concept will do, with wider gaps and one synonym
     bint substituted
+    bint fixed  # it opens with a preposition: "at best" is not in "at the best table"
 
 
 cdef inline bint is_loose_gap(const Entry* word) noexcept nogil:
@@ -60,7 +61,7 @@ cdef void follow(
                 take_step(table, s, at, table.entries[word.lemma].other, substituted, best)
             if path.gaps == MOST_LOOSE_GAPS or not is_loose_gap(word):
                 return
-        elif path.gaps == MOST_GAPS or not word.traits & GAP:
+        elif path.gaps == MOST_GAPS or not word.traits & GAP or path.fixed and word.role != DEGREE:
             return
         if word.role == DEGREE:
             path.degree *= 0.01 * word.amount
@@ -77,8 +78,9 @@ cdef inline Match longest_phrase(
 ) noexcept nogil:
     cdef const Entry* word = s.tokens[first].entry
     cdef Match best = Match(NULL, first, 1, 1)
+    cdef Path path = Path(word.lemma, 1, 0, shape_of(word, 0), 1, loose, 0, word.tag == PREPOSITION)
     if table.entries[word.lemma].traits & STEM:
-        follow(table, s, first + 1, Path(word.lemma, 1, 0, shape_of(word, 0), 1, loose, 0), &best)
+        follow(table, s, first + 1, path, &best)
     return best
 
 
@@ -89,7 +91,7 @@ cdef Match negated_phrase(const Table* table, const Sentence* s, int first) noex
     for at in range(first + 1, min(first + 6, s.count)):
         word = s.tokens[at].entry
         if has_pair(table, table.negation, word.lemma):
-            take_step(table, s, at, word.lemma, Path(table.negation, 1, 0, 0, 1, 0, 0), &best)
+            take_step(table, s, at, word.lemma, Path(table.negation, 1, 0, 0, 1, 0, 0, 0), &best)
         if best.entry or word.role >= NEGATOR or word.opinion >= 0.2 or word.opinion <= -0.2:
             break
         if not (word.traits & (GAP | LIGHT) or word.tag in (ADVERB, AUXILIARY, PRONOUN)):

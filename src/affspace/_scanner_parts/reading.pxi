@@ -94,16 +94,29 @@ cdef inline float add_emotions(const Model* m, const Opinions* found, float* tot
     return weights
 
 
+cdef inline bint is_joined(const Scratch* scratch, int word, int second) noexcept nogil:
+    """Whether a word without an opinion is tied on by a hyphen, just before the token `second`."""
+    cdef const Sentence* s = &scratch.sentence
+    if not 0 < second < s.count or scratch.layout.opinion[word] >= 0:
+        return False
+    cdef int32_t gap = s.tokens[second - 1].end
+    return gap + 1 == s.tokens[second].start and s.text[gap] == c"-"
+
+
 cdef void add_aspects(const Model* m, const Scratch* scratch, Spans* aspects) noexcept nogil:
     cdef const Sentence* s = &scratch.sentence
     cdef const Entry* word
     cdef Span* span
-    cdef int first, last = -1
-    for first in range(s.count):
-        if first <= last or not scratch.layout.is_noun[first]:
+    cdef int at, first, last = -1
+    for at in range(s.count):
+        if at <= last or not scratch.layout.is_noun[at]:
             continue
-        last = first
+        first = last = at
         while last < first + 3 and scratch.layout.is_noun[last + 1]:
+            last += 1
+        while is_joined(scratch, first - 1, first):  # "X-ray"
+            first -= 1
+        while is_joined(scratch, last + 1, last + 1):  # "check-in"
             last += 1
         span = add_span(aspects, s, first, last)
         if not span:
@@ -187,6 +200,8 @@ cdef void read_text(
     open_text(s, text, size)
     while at < size:
         at = read_sentence(m.table, s, at, False)
+        if not s.count:
+            continue
         find_opinions(m.table, w, s, asked, found)
         asked = positive = negative = 0
         for index in range(found.count):
@@ -208,7 +223,7 @@ cdef void read_text(
         out.negative += factor * negative
         if detail >= EMOTIONS:
             emotion += add_emotions(m, found, out.poles)
-        if s.count and (detail >= ASPECTS or categorised):
+        if detail >= ASPECTS or categorised:
             lay_out(m.table, w, s, found, &scratch.layout)
             if categorised:
                 add_categories(m.table, w, &m.categories, s, found, &scratch.layout, out.categories)

@@ -1,7 +1,7 @@
 # The opinions in one sentence: its concepts, changed by negation, degree, contrast and the rest.
 
 cdef enum:
-    NEGATION_REACH = 7  # tokens
+    NEGATION_REACH = 9  # tokens
 
 cdef struct Opinion:
     const Entry* entry
@@ -22,8 +22,10 @@ cdef struct Scope:  # what the words so far do to the next opinion
     int negator, negation_end  # the negator's token, and the last one that it reaches
     int bare  # the negator's own opinion, which stands until it negates something; else -1
     int negated_last  # the last token of the opinion that it negated
+    float negated_valence
     bint only_bad  # it is a word of relief, which negates nothing good
-    int degree_end, excess, wish_end
+    int degree_end, excess, wish_end, concession_end
+    bint mere_prospect  # the wish turns only comparatives: "would be nicer", "would be ideal"
     float degree, clause_weight, sentence_weight
     int contrasted  # the opinions that have been weighted down by a later "but"
     bint addition, unreal
@@ -81,6 +83,31 @@ cdef bint precedes_enough(const Sentence* s, int last) noexcept nogil:
     return False
 
 
+cdef inline bint is_second_negator(const Sentence* s, const Scope* scope, int at) noexcept nogil:
+    """Whether a "not" undoes the negator before it: "nothing I didn't like", "can't not"."""
+    return (
+        scope.bare >= 0 and at <= min(scope.negation_end, scope.negator + 4)
+        and word_at(s, at).traits & MODAL and word_at(s, at).role == NEGATOR
+        and (word_at(s, scope.negator).traits & PEERLESS and word_at(s, at - 1).tag == AUXILIARY
+             or word_at(s, at - 1) == word_at(s, at))
+    )
+
+
+cdef inline void cancel_negation(Scope* scope, Opinions* found) noexcept nogil:
+    found.items[scope.bare].value = 0
+    end_phrase(scope)
+
+
+cdef bint extends_negation(const Sentence* s, const Scope* scope, int at) noexcept nogil:
+    """Whether "and" or a comma adds a like quality: "not clean, comfortable or quiet"."""
+    cdef const Entry* after = word_at(s, at + 1)
+    return (
+        at == scope.negated_last + 1 and word_at(s, at - 1).tag == after.tag == ADJECTIVE
+        and after.opinion * scope.negated_valence > 0 and word_at(s, at + 2).tag > ADVERB
+        and (word_at(s, at).role == AND or word_at(s, at + 2).role in (OR, PAUSE))
+    )
+
+
 cdef void negate(
     const Weights* w, const Sentence* s, Scope* scope, Opinions* found, Opinion* o
 ) noexcept nogil:
@@ -98,6 +125,7 @@ cdef void negate(
         if scope.bare >= 0:
             found.items[scope.bare].value = 0
         scope.bare, scope.negated_last, scope.negation_end = -1, o.last, o.last + 1
+        scope.negated_valence = o.valence
 
 
 cdef inline void weigh(
@@ -132,6 +160,10 @@ cdef inline void weigh(
         o.intensity *= w.emphasis
     if token.entry.role == NEGATOR or word_at(s, first + 1).role == NEGATOR and o.last > first:
         o.negated = True  # the phrase has its negation in it, and so may the next word
+        if is_second_negator(s, scope, first):
+            o.value, o.felt = -w.negated_negative * o.valence, False
+            cancel_negation(scope, found)
+        scope.negated_valence = -o.valence
         scope.negated_last, scope.negation_end, scope.bare = o.last, -1, -1
         scope.negator, scope.only_bad = first, False
         if (token.entry.traits | word_at(s, first - 1).traits) & EXTREME and o.valence < 0:
@@ -141,17 +173,21 @@ cdef inline void weigh(
     elif entry.tag == SYMBOL or entry.tag == INTERJECTION:
         return
     elif token.entry.role == WISH and word_at(s, o.last).tag > ADVERB:  # "wish it had"
-        scope.wish_end = o.last + NEGATION_REACH
+        scope.wish_end, scope.mere_prospect = o.last + NEGATION_REACH, False
     elif first <= scope.negation_end:
         negate(w, s, scope, found, o)
     elif first <= scope.wish_end:
         o.felt = False
-        if o.valence > 0 or token.entry.form == COMPARATIVE:
+        if token.entry.form == COMPARATIVE or word_at(s, first - 1).traits & COMPARING or (
+            o.valence > 0 and not (scope.mere_prospect or word_at(s, first - 1).traits & DEFINITE)
+        ):
             o.value, o.negated = -w.wish * fabsf(o.valence), True
         else:
             o.value *= w.unreal
         if fabsf(o.valence) >= w.clear and scope.bare >= 0:
             found.items[scope.bare].value = 0
+    if first > scope.concession_end:
+        scope.clause_weight = 1
     o.value *= o.intensity * scope.clause_weight
     o.weight = scope.sentence_weight
     if scope.unreal:
@@ -165,6 +201,7 @@ cdef inline void end_phrase(Scope* scope) noexcept nogil:
 cdef inline void end_clause(Scope* scope) noexcept nogil:
     end_phrase(scope)
     scope.wish_end = scope.negated_last = -9
+    scope.concession_end = MOST_TOKENS + SPARE_TOKENS
     scope.clause_weight, scope.unreal = 1, False
 
 
@@ -175,15 +212,28 @@ cdef void add_cue(Scope* scope, Opinions* found, const Match* match, int first) 
     o.weight, o.felt, scope.bare = scope.sentence_weight, False, found.count - 1
 
 
+cdef bint undo_last(Opinions* found, int noun, int last) noexcept nogil:
+    """If the last opinion is a bad thing at the token `noun`, negate it from behind."""
+    if not found.count:
+        return False
+    cdef Opinion* o = found.items + found.count - 1
+    if o.last != noun or o.value >= 0 or o.negated or o.entry.tag > NOUN:
+        return False
+    o.value, o.negated, o.felt, o.last = -o.value, True, False, last
+    return True
+
+
 cdef void apply_role(
     const Weights* w, const Sentence* s, Scope* scope, Opinions* found, const Match* match,
     int first
 ) noexcept nogil:
     """Let a function word open or close a scope."""
-    cdef int role = match.entry.role, last = match.last
+    cdef int role = match.entry.role, last = match.last, at
     if role == NEGATOR and first <= scope.negation_end and word_at(s, last).role == CONTRAST:
         role = CONTRAST  # "didn't add anything but it was fun"
-    if role == PAUSE or role == SUBORDINATOR:
+    if role in (PAUSE, AND) and extends_negation(s, scope, first):
+        scope.negation_end = last + 1
+    elif role == PAUSE or role == SUBORDINATOR:
         end_clause(scope)
     elif role == AND:
         end_phrase(scope)
@@ -191,9 +241,20 @@ cdef void apply_role(
         if first - scope.negated_last <= 2:
             scope.negation_end = last + 3
     elif role == NEGATOR or role == LACK:
-        if role == LACK and first <= scope.negation_end and scope.bare >= 0:  # "never fails to"
-            found.items[scope.bare].value = 0
-            end_phrase(scope)
+        if is_second_negator(s, scope, first) or (  # or "never fails to", but not "can't be less"
+            role == LACK and first <= scope.negation_end and scope.bare >= 0
+            and not match.entry.traits & COMPARING
+        ):
+            cancel_negation(scope, found)
+        elif first == 0 and word_at(s, last + 1).traits & (SUBJECT | GAP) and (
+            word_at(s, last + 1).tag == PRONOUN and word_at(s, last + 2).tag == AUXILIARY
+            and match.entry.tag != PRONOUN
+        ):
+            pass  # "No it was great"
+        elif last + 1 == s.count and word_at(s, first - 1).role == PAUSE and (
+            undo_last(found, first - 2, last)
+        ):
+            pass  # "Complaints: none"
         else:
             scope.negator, scope.negation_end, scope.only_bad = first, last + NEGATION_REACH, False
             if role == LACK:
@@ -203,14 +264,17 @@ cdef void apply_role(
                 scope.negation_end = scope.wish_end = scope.bare = -1
     elif role == WISH:
         if first > scope.negation_end and not (
-            word_at(s, first - 1).traits & COPULA or first == last and follows_modifier(s, first)
+            first == last and (word_at(s, first - 1).traits & COPULA or follows_modifier(s, first))
         ):
-            scope.wish_end = last + NEGATION_REACH
+            scope.wish_end, scope.mere_prospect = last + NEGATION_REACH, match.entry.amount < 5
             add_cue(scope, found, match, first)
     elif role == CONDITION or role == CONCESSION:
         end_clause(scope)
         scope.unreal = role == CONDITION
         scope.clause_weight = w.unreal if scope.unreal else w.concession
+        for at in range(min(last + 9, s.count) - 1, last + 2, -1):  # "despite the rain we ..."
+            if s.tokens[at].entry.traits & SUBJECT and s.tokens[at - 1].entry.tag == NOUN:
+                scope.concession_end = at
     elif role == ADDITION:
         scope.addition = True
     elif role == CONTRAST:
@@ -232,7 +296,6 @@ cdef inline bint modifies(
     """Apply a word that is either a modifier or a concept. True if it is only a modifier."""
     cdef const Entry* entry = match.entry
     cdef const Entry* after = word_at(s, match.last + 1)
-    cdef Opinion* before = found.items + found.count - 1 if found.count else NULL
     if entry.role == DEGREE or entry.role == ANSWER:
         if entry.role == ANSWER and scope.asked and is_alone(s, first, match.last):
             add_opinion(found, entry, first, match.last, w.answer * scope.asked).felt = False
@@ -256,11 +319,13 @@ cdef inline bint modifies(
             add_cue(scope, found, match, first)
         return True
     elif entry.role == FREE:
-        if before and before.last == first - 1 and before.value < 0 and before.entry.tag == NOUN:
-            before.value *= -1
-            before.negated, before.felt, before.last = True, False, first
+        if undo_last(found, first - 1, first):
             return True
-    return entry.role in (VERB_ONLY, ADJECTIVE_ONLY) and means_otherwise(s, entry, first)
+    elif entry.tag == ADVERB and entry.role == PLAIN and after.tag == ADJECTIVE:
+        if entry.opinion * after.opinion < -w.clear * w.clear:  # "spectacularly bad"
+            scope.degree, scope.degree_end = w.emphasis, first + 1
+            return True
+    return means_otherwise(s, entry, first)
 
 
 cdef inline Match concept_at(
@@ -268,12 +333,14 @@ cdef inline Match concept_at(
 ) noexcept nogil:
     """The scored phrase that starts at a token, or else its word."""
     cdef const Entry* word = s.tokens[first].entry
-    cdef Match match = Match(NULL, first, 1, 1)
+    cdef Match match = Match(NULL, first, 1, 1), negated
     cdef int at
     if may_start_phrase:
         match = longest_phrase(table, s, first, False)
-    if word.role == NEGATOR and not match.entry:
-        match = negated_phrase(table, s, first)
+    if word_at(s, match.last).role == NEGATOR or word.role == NEGATOR:
+        if not match.entry or match.entry.role == NEGATOR:  # "definitely not work"
+            negated = negated_phrase(table, s, match.last)
+            match = negated if negated.entry else match
     if word.role == NEGATOR and match.last - first >= match.words:  # "never felt so welcome"
         for at in range(first + 1, match.last):
             if word.traits & s.tokens[at].entry.traits & EXTREME:
@@ -301,7 +368,10 @@ cdef inline void find_opinions(
     cdef const Entry* word
     cdef Match match
     cdef bint foreign = s.traits & FOREIGN and is_foreign(s)
-    cdef Scope scope = Scope(-1, -1, -1, -9, False, -1, -9, -9, 1, 1, 1, 0, False, False, asked)
+    cdef Scope scope
+    memset(&scope, 0, sizeof(Scope))
+    end_clause(&scope)
+    scope.excess, scope.sentence_weight, scope.asked = -9, 1, asked
     # Most tokens do nothing. List the others without a branch, from the end so as to know the
     # next word, and the next one that is no gap.
     for first in range(s.count - 1, -1, -1):
@@ -326,12 +396,10 @@ cdef inline void find_opinions(
                 add_opinion(found, word, first, match.last, -w.answer * asked).felt = False
             else:
                 apply_role(w, s, &scope, found, &match, first)
-        elif word.role > SCALE and modifies(w, s, &scope, found, &match, first):
+        elif modifies(w, s, &scope, found, &match, first):
             if scope.excess == match.last and (not n_starts or starts[n_starts - 1] >> 1 != done):
                 starts[n_starts] = done << 1  # any quality can be "too ..."
                 n_starts += 1
-        elif word.traits & (NAME | CAN_NOUN) and means_otherwise(s, word, first):
-            pass
         elif word.traits & (ACTIVE | SCORED) or scope.excess == first - 1 or (
             first <= scope.negation_end and word_at(s, done).traits & ENOUGH
         ):

@@ -18,6 +18,10 @@ cdef inline bint is_shouted(const Sentence* s, const Token* token) noexcept nogi
     return is_upper(s.text[token.end - 1]) and token.end > token.start + 2
 
 
+cdef inline bint is_capitalised(const Sentence* s, const Token* token) noexcept nogil:
+    return is_upper(s.text[token.start]) and s.text[token.end - 1] >= c"a"
+
+
 cdef inline bint is_alone(const Sentence* s, int first, int last) noexcept nogil:
     """Whether these tokens open the sentence, and are its whole first clause."""
     return first == 0 and word_at(s, last + 1).tag == PUNCTUATION
@@ -26,7 +30,8 @@ cdef inline bint is_alone(const Sentence* s, int first, int last) noexcept nogil
 cdef inline bint is_quality(const Entry* word) noexcept nogil:
     return (
         word.tag == ADJECTIVE or word.tag == ADVERB and word.role < NEGATOR
-        or word.traits & CAN_ADJECTIVE or word.form == PAST or word.role == SCALE
+        or word.traits & CAN_ADJECTIVE or word.role == SCALE
+        or word.form == PAST and word.tag == VERB
     )
 
 
@@ -59,16 +64,22 @@ cdef bint means_otherwise(const Sentence* s, const Entry* entry, int at) noexcep
     cdef const Entry* before = word_at(s, at - 1)
     cdef const Entry* after = word_at(s, at + 1)
     cdef const Token* token = s.tokens + at
-    if entry.traits & NAME and is_upper(s.text[token.start]) and s.text[token.end - 1] >= c"a":
-        if at and before.role != PAUSE and not before.traits & (ARTICLE | POSSESSIVE):
+    if before.traits & ABBREVIATION and is_capitalised(s, token):  # "Dr Love"
+        return True
+    if entry.traits & NAME and is_capitalised(s, token):
+        if at and before.role not in (PAUSE, DEGREE) and not follows_modifier(s, at):
             return True
         if after.tag == AUXILIARY or after.form == PAST or after.role == AND:
             return True
-    if before.traits & (ARTICLE | POSSESSIVE) and after.tag == AUXILIARY:  # "the fine is paid"
-        if entry.tag in (ADJECTIVE, ADVERB) and entry.form == BASE and entry.traits & CAN_NOUN:
+    if before.traits & (ARTICLE | POSSESSIVE) and entry.tag in (ADJECTIVE, ADVERB):
+        if entry.form == BASE and entry.traits & CAN_NOUN and (  # "the fine is", "on the right."
+            after.tag == AUXILIARY or at + 1 == s.count and word_at(s, at - 2).tag == PREPOSITION
+        ):
             return True
     if entry.role == VERB_ONLY:
         if before.role == NEGATOR or before.tag == ADVERB:
+            if before.role == DEGREE and word_at(s, at - 2).form == PLURAL:  # "kids really like"
+                return word_at(s, at - 2).tag != NOUN
             before = word_at(s, at - 2)
             return not (before.traits & SUBJECT or before.tag in (AUXILIARY, PUNCTUATION)
                         and not before.traits & COPULA)
@@ -77,6 +88,8 @@ cdef bint means_otherwise(const Sentence* s, const Entry* entry, int at) noexcep
     if entry.role == ADJECTIVE_ONLY:
         if entry.tag == ADVERB:  # "Well, ..."
             return before.traits & ARTICLE and after.tag > ADVERB or at == 0 and after.form != PAST
+        if entry.amount and (after.tag in (NOUN, ADJECTIVE) or before.form == PLURAL):
+            return False
         return not (
             before.traits & COPULA or before.role in (DEGREE, AND, NEGATOR, EXCESS)
             or before.tag == ADVERB or before.tag == PUNCTUATION and after.tag != VERB
@@ -117,11 +130,17 @@ cdef inline int scales_of(const Table* table, const Entry* noun) noexcept nogil:
 
 
 cdef bint is_foreign(const Sentence* s) noexcept nogil:
-    cdef int lead = 0
+    cdef int lead = 0, at
     cdef const Entry* word
+    cdef const Token* token
     for at in range(s.count):
-        word = s.tokens[at].entry
-        if word.traits & FOREIGN:
+        token = s.tokens + at
+        word = token.entry
+        if fabsf(word.opinion) >= 0.4 and token.end - token.start >= 5:  # seldom a false friend
+            lead -= 6
+        elif at and is_capitalised(s, token):  # a name
+            continue
+        elif word.traits & FOREIGN:
             lead += 4
         elif word.traits & NATIVE:
             lead -= 4

@@ -55,18 +55,20 @@ cdef inline int32_t next_space(const Sentence* s, int32_t at) noexcept nogil:
 
 
 cdef bint is_address(const Table* table, const Sentence* s, const Word* word) noexcept nogil:
-    """Whether `word` starts a URL, a host name or an e-mail address."""
-    cdef const uint8_t* rest = s.text + word.end
-    cdef Word domain
-    if s.size - word.end < 3:
-        return False
-    if rest[0] == c"." and is_letter(rest[1]):
-        read_word(s.text, word.end + 1, min(s.size, word.end + 8), &domain)
-        return (
-            table.entries[find(table, word_key(domain.folded, domain.size))].traits & DOMAIN
-            or word.size == 3 and memcmp(word.folded, b"www", 3) == 0
-        )
-    return memcmp(rest, b"://", 3) == 0 or rest[0] == c"@" and is_letter(rest[1])
+    """Whether `word` is, or is near, the start of a URL, a host name or an e-mail address."""
+    cdef const uint8_t* rest
+    cdef Word part
+    cdef int32_t at
+    for at in range(word.end, min(word.end + LONGEST_WORD, s.size - 2)):
+        rest = s.text + at
+        if rest[0] == c"." and is_letter(rest[1]):
+            read_word(s.text, at + 1, min(s.size, at + 8), &part)
+            if (table.entries[find(table, word_key(part.folded, part.size))].traits & DOMAIN
+                    or word.size == 3 and memcmp(word.folded, b"www", 3) == 0):
+                return True
+        elif not (is_letter(rest[0]) or is_digit(rest[0]) or rest[0] in b"_-+"):
+            return memcmp(rest, b"://", 3) == 0 or rest[0] == c"@" and is_letter(rest[1])
+    return False
 
 
 cdef int32_t read_any_word(Table* table, Sentence* s, int32_t at, bint learn) noexcept nogil:
@@ -77,6 +79,9 @@ cdef int32_t read_any_word(Table* table, Sentence* s, int32_t at, bint learn) no
     cdef int marks = 0, part = 0
     read_word(s.text, at, s.size, &word)
     if not learn and is_address(table, s, &word):
+        while s.count and s.tokens[s.count - 1].end + 1 == at and s.text[at - 1] == c"-":
+            s.count -= 1
+            at = s.tokens[s.count].start
         return next_space(s, word.end)
     if word.size <= LONGEST_WORD:
         found = find(table, word_key(word.folded, word.size))
@@ -89,7 +94,7 @@ cdef int32_t read_any_word(Table* table, Sentence* s, int32_t at, bint learn) no
         pass
     elif learn:
         found = insert(table, word_key(word.folded, word.size))
-        if word.numeric:
+        if word.numeric and not memchr(word.folded, c"/", word.size):  # "9/10" has an opinion
             table.entries[found].tag, table.entries[found].traits = NUMBER, GAP
     elif word.numeric:
         found = table.number
@@ -112,16 +117,20 @@ cdef int32_t read_any_word(Table* table, Sentence* s, int32_t at, bint learn) no
 
 
 cdef int32_t read_picture(Table* table, Sentence* s, int32_t at, bint learn) noexcept nogil:
-    """Read an emoji with all that is joined to it. Its first character gives its meaning."""
+    """Read an emoji with all that is joined to it. An unknown sequence means what it starts with."""
     cdef Glyph glyph = glyph_at(s.text, at, s.size)
     cdef uint64_t key = word_key(s.text + at, glyph.size)
-    cdef int32_t end = at, found = insert(table, key) if learn else find(table, key)
+    cdef int32_t end = at, first = find(table, key), found
     cdef bint joined = True
     while glyph.kind == SILENT or glyph.kind == PICTURE and joined:
+        if glyph.kind == PICTURE and end > at:
+            key = extend_key(key, word_key(s.text + end, glyph.size))
         joined = glyph.size == 3 and memcmp(s.text + end, b"\xe2\x80\x8d", 3) == 0
         end += glyph.size
         glyph = glyph_at(s.text, end, s.size)
+    found = find(table, key) or first
     if learn:
+        found = insert(table, key)
         table.entries[found].tag = SYMBOL
     if found:
         push(s, table.entries + found, at, end)
@@ -134,10 +143,11 @@ cdef int32_t read_emoticon(const Table* table, Sentence* s, int32_t at) noexcept
     cdef int size = 0
     cdef int32_t end, found
     cdef uint8_t before = s.text[at - 1] if at else 32
+    memset(face, 0, sizeof(face))
     while size < 7 and at + size < s.size and 32 < s.text[at + size] < 128:
         face[size] = glyph_at(s.text, at + size, s.size).plain
         size += 1
-    if is_digit(before) or before > 32 and face[0] in b"()[]":
+    if is_digit(before) or before > 32 and (face[0] in b"()[]" or memcmp(face, b":3", 2) == 0):
         return at
     while size > 1:
         found, end = find(table, word_key(face, size)), at + size
@@ -149,6 +159,14 @@ cdef int32_t read_emoticon(const Table* table, Sentence* s, int32_t at) noexcept
                 return end
         size -= 1
     return at
+
+
+cdef bint is_wrapped(const Sentence* s, int32_t line) noexcept nogil:
+    """Whether a line goes on with the sentence: in lower case, after a long or unfinished one."""
+    if not s.count or line == s.size or not c"a" <= s.text[line] <= c"z":
+        return False
+    cdef const Entry* last = s.tokens[s.count - 1].entry
+    return s.count >= 8 or ADVERB < last.tag < INTERJECTION or last.role in (NEGATOR, DEGREE)
 
 
 cdef int32_t read_mark(const Table* table, Sentence* s, int32_t at, Glyph glyph) noexcept nogil:
@@ -170,8 +188,12 @@ cdef int32_t read_mark(const Table* table, Sentence* s, int32_t at, Glyph glyph)
         return -at
     if mark == c"-" and at and s.text[at - 1] > 32 and s.text[at - 1] != c"-":
         return end  # a hyphen, not a dash
+    if mark == c"\n":
+        return end if is_wrapped(s, end) else -end
+    if mark == c")" and s.count == 1 and s.tokens[0].end == at and at - s.tokens[0].start < 3:
+        s.count = 0  # "b)" numbers an item
     found = find(table, mark)
-    if found:
+    if found and s.count:  # and a dash or a bullet may open one
         push(s, table.entries + found, at, end)
     return end
 

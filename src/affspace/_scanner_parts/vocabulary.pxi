@@ -171,6 +171,7 @@ cdef class Vocabulary:
     def add_lexicon(self, dict lexicon):
         """Add a user's words and phrases, which override the space and the grammar."""
         cdef Entry* entry
+        cdef Entry* word
         cdef int32_t index
         for name, opinion in lexicon.items():
             index = self.add_own(name, "lexicon entry", True)
@@ -179,6 +180,9 @@ cdef class Vocabulary:
             entry.role = PLAIN
             entry.traits = (entry.traits | OWN | ACTIVE) & ~(EMOTIVE | NAME | FOREIGN | LIGHT)
             self.own_names.append(name)
+            for position in range(self.name.count):
+                word = <Entry*>self.name.tokens[position].entry
+                word.traits = word.traits & ~FOREIGN | NATIVE
         for index in range(1, self.table.count if lexicon else 0):
             entry = self.table.entries + index
             if self.table.entries[entry.source].traits & OWN and not entry.traits & OWN:
@@ -186,6 +190,10 @@ cdef class Vocabulary:
 
     def add_seed(self, str name):
         """Return the concept of a category's seed. A new one changes no text's polarity."""
+        spelling = name.encode("utf-8", "surrogatepass")
+        if self.read_name(spelling, len(spelling), False) and self.name.count == 1:
+            if self.name.tokens[0].entry.concept >= 0:  # perhaps as a form of another word
+                return self.name.tokens[0].entry.concept
         cdef int32_t index = self.add_own(name, "seed", False)
         cdef Entry* entry = self.table.entries + index
         if entry.concept < 0:
@@ -210,7 +218,8 @@ cdef class Vocabulary:
             return
         entry.concept, entry.opinion = source.concept, source.opinion
         entry.traits = entry.traits & ~EMOTIVE | source.traits & (OWN | EMOTIVE)
-        if source.role == ADJECTIVE_ONLY and entry.form <= PLURAL:  # "patients", "means"
+        if (source.role == ADJECTIVE_ONLY and entry.form <= PLURAL  # "means", "goods"
+                or source.tag == ADJECTIVE and entry.tag == NOUN and entry.form == PLURAL):
             entry.opinion, entry.traits = 0, entry.traits & ~EMOTIVE
         if entry.opinion or entry.traits & EMOTIVE:
             entry.traits |= ACTIVE
@@ -237,21 +246,20 @@ cdef class Vocabulary:
             return 0
         cdef float words = 0, emotion = strongest(&self.affect[row, FIRST_POLE_COLUMN])
         cdef float opinion = self.affect[row, OPINION_COLUMN]
-        cdef bint ruled = False, open_negation = False, has_word = False, has_content = False
-        cdef const Entry* entry
+        cdef bint ruled = False, open_negation = False, has_content = False
+        cdef const Entry* entry = self.name.tokens[0].entry
         for position in range(self.name.count):
             entry = self.name.tokens[position].entry
             words += entry.opinion
             ruled |= entry.role != PLAIN
-            has_word |= entry.tag != PUNCTUATION
             has_content |= entry.tag <= ADJECTIVE
             open_negation = entry.role == NEGATOR or open_negation and (
                 entry.tag == AUXILIARY or entry.traits & GAP and entry.tag == ADVERB
             )
             if entry.traits & EMOTIVE:
                 emotion = 0
-        # "Have-not" is a word, but more often it is grammar.
-        if open_negation and not has_content or not has_word:
+        # "Have-not" is a word and "8)" a face, but more often they are grammar.
+        if open_negation and not has_content or entry.tag == PUNCTUATION:
             return 0
         # A phrase with no opinion of its own must not hide a negator or the like from the rules.
         cdef bint scored = emotion >= 2 * FAINTEST_POLE or (
@@ -264,13 +272,13 @@ cdef class Vocabulary:
             self.set_concept(index, row)
         return 0
 
-    cdef bint read_name(self, const uint8_t* name, int32_t size) except -1:
+    cdef bint read_name(self, const uint8_t* name, int32_t size, bint learn=True) except -1:
         """Tokenise a name as a text would be. False if no text could hold it as one concept."""
         self.reserve(3 * LONGEST_NAME)
         if not 0 < size <= LONGEST_NAME:
             return False
         open_text(&self.name, name, size)
-        return read_sentence(&self.table, &self.name, 0, True) >= size and self.name.count > 0
+        return read_sentence(&self.table, &self.name, 0, learn) >= size and self.name.count > 0
 
     cdef int32_t add_name(
         self, const uint8_t* name, int32_t size, bint required, bint scored=True
@@ -278,6 +286,7 @@ cdef class Vocabulary:
         """The entry for a word or emoticon; if `required`, also for a phrase."""
         cdef int32_t index
         if is_face(name, size):
+            self.name.count = 0
             index = self.word(name[:size].lower().replace(b" ", b"_"))
             self.table.entries[index].tag = SYMBOL
             self.table.emoticon[name[0]] = True
@@ -298,25 +307,23 @@ cdef class Vocabulary:
         cdef const Entry* word
         cdef int32_t index = tokens[0].entry.lemma, lemma
         cdef bint paired = False
-        cdef int depth = 0, last = self.name.count - 1
+        cdef int last = self.name.count - 1
         cdef uint32_t shape = 0
         for position in range(last + 1):
             word = tokens[position].entry
-            if 0 < position < last and word.traits & ARTICLE:
-                continue
             lemma = word.lemma
             if 0 < position < last and word.traits & POSSESSIVE:
                 lemma = self.table.possessive
-            elif position and not paired and scored:
+            elif position and not paired and scored and (
+                position == last or not word.traits & ARTICLE
+            ):
                 add_pair(&self.table, tokens[0].entry.lemma, lemma)
                 paired = True
-            if depth:
+            if position:
                 entries[index].traits |= STEM
                 index = insert(&self.table, step_key(index, lemma))
                 entries[index].traits |= SCORED_PATH if scored else 0
-            if depth < 8 and word.form < PLURAL:
-                shape |= word.form << 2 * depth
-            depth += 1
+            shape |= shape_of(word, position)
         word = tokens[last].entry
         cdef bint hyphenated = (
             not required and self.name.text[max(tokens[last].start - 1, 0)] == c"-"
@@ -362,6 +369,6 @@ cdef bint is_face(const uint8_t* name, int32_t size) noexcept:
 
 cdef bint is_phrase(const uint8_t* name, int32_t size) noexcept:
     for at in range(size):
-        if name[at] in b" -/":
+        if name[at] in b" -" or name[at] == c"/" and not is_digit(name[0]):
             return not is_face(name, size)
     return False

@@ -74,6 +74,14 @@ cdef Glyph wide_glyph(const uint8_t* text, int32_t left) noexcept nogil:
     return Glyph(LETTER, size, 0)
 
 
+cdef inline void lower_pair(uint8_t* letter) noexcept nogil:
+    """Fold the two bytes of a Greek or Cyrillic capital, as a lexicon's names are folded."""
+    cdef uint32_t code = (letter[0] & 0x1F) << 6 | letter[1] & 0x3F
+    if 0x391 <= code < 0x3AC or 0x400 <= code < 0x430:
+        code += 0x50 if 0x400 <= code < 0x410 else 0x20
+        letter[0], letter[1] = 0xC0 | code >> 6, 0x80 | code & 0x3F
+
+
 cdef struct Word:
     uint8_t folded[LONGEST_WORD + 9]
     int size  # past LONGEST_WORD if it did not fit
@@ -97,7 +105,7 @@ cdef void read_word(const uint8_t* text, int32_t at, int32_t size, Word* word) n
             if glyph.kind == APOSTROPHE or glyph.plain == c"*":
                 if ahead.kind != LETTER and not (glyph.plain == ahead.plain == c"*"):
                     break
-            elif not (word.numeric and ahead.kind == DIGIT and glyph.plain in b".,:"):
+            elif not (word.numeric and ahead.kind == DIGIT and glyph.plain in b".,:/"):
                 break
         elif glyph.kind == BLANK or glyph.kind == PICTURE:
             break
@@ -105,6 +113,8 @@ cdef void read_word(const uint8_t* text, int32_t at, int32_t size, Word* word) n
             for byte in range(1 if glyph.plain else glyph.size):
                 word.folded[word.size] = glyph.plain if glyph.plain else text[at + byte]
                 word.size += 1
+            if glyph.size == 2 and not glyph.plain:
+                lower_pair(word.folded + word.size - 2)
         at += glyph.size
     word.end = at
 

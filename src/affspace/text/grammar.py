@@ -49,7 +49,7 @@ def load_grammar(
         for header, entries in sections
         if header not in ("weights", "suffixes", "spellings")
     ]
-    lists.append((_parse_header("pause punctuation"), [b",", b"\n"]))
+    lists.append((_parse_header("pause punctuation"), [b","]))
     scales: dict[str, int] = {}
     for header, entries in read_sections("scales.txt"):
         scale, direction, *rest = header.split()
