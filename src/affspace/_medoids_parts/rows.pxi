@@ -119,9 +119,9 @@ cdef class Rows:
         if isinstance(matrix, np.ndarray):
             values = matrix
         else:
-            values = np.require(matrix.data, np.float64, "CA")
-            starts = np.require(matrix.indptr, np.intp, "CA")
-            columns = np.require(matrix.indices, np.intc, "CA")
+            values = np.require(matrix.data, np.float64, ("C", "A"))
+            starts = np.require(matrix.indptr, np.intp, ("C", "A"))
+            columns = np.require(matrix.indices, np.intc, ("C", "A"))
             data.starts, data.columns = &starts[0], &columns[0]
             self.arrays = values, starts, columns
         self.dtype, self.norms = values.dtype, np.empty(data.n)

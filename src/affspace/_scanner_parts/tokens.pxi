@@ -117,7 +117,7 @@ cdef int32_t read_any_word(Table* table, Sentence* s, int32_t at, bint learn) no
 
 
 cdef int32_t read_picture(Table* table, Sentence* s, int32_t at, bint learn) noexcept nogil:
-    """Read an emoji with all that is joined to it. An unknown sequence means what it starts with."""
+    """Read an emoji and all that is joined to it. An unknown sequence means its first emoji."""
     cdef Glyph glyph = glyph_at(s.text, at, s.size)
     cdef uint64_t key = word_key(s.text + at, glyph.size)
     cdef int32_t end = at, first = find(table, key), found
@@ -163,7 +163,7 @@ cdef int32_t read_emoticon(const Table* table, Sentence* s, int32_t at) noexcept
 
 cdef bint is_wrapped(const Sentence* s, int32_t line) noexcept nogil:
     """Whether a line goes on with the sentence: in lower case, after a long or unfinished one."""
-    if not s.count or line == s.size or not c"a" <= s.text[line] <= c"z":
+    if s.count < 1 or line == s.size or not c"a" <= s.text[line] <= c"z":
         return False
     cdef const Entry* last = s.tokens[s.count - 1].entry
     return s.count >= 8 or ADVERB < last.tag < INTERJECTION or last.role in (NEGATOR, DEGREE)
