@@ -47,16 +47,16 @@ def _multiply(
     const float[::1] values, const index_t[::1] columns, const int64_t[::1] starts,
     const float[:, :] dense, float[:, ::1] out,
 ):
-    cdef Py_ssize_t i, width = out.shape[1], stride = dense.strides[0] // <int>sizeof(float)
+    cdef Py_ssize_t first, i, n = out.shape[0], width = out.shape[1]
+    cdef Py_ssize_t stride = dense.strides[0] // <int>sizeof(float)
     cdef int threads = thread_count(None, values.shape[0] * width // WORK_PER_THREAD)
-    for i in prange(
-        out.shape[0], nogil=True, schedule="dynamic", chunksize=CHUNK,
-        num_threads=threads,
-    ):
-        multiply_row(
-            &values[starts[i]], &columns[starts[i]], starts[i + 1] - starts[i],
-            &dense[0, 0], stride, width, &out[i, 0],
-        )
+    for first in prange(0, n, <Py_ssize_t>CHUNK, nogil=True, schedule="dynamic",
+                        num_threads=threads):
+        for i in range(first, min(first + CHUNK, n)):
+            multiply_row(
+                &values[starts[i]], &columns[starts[i]], starts[i + 1] - starts[i],
+                &dense[0, 0], stride, width, &out[i, 0],
+            )
 
 
 def multiply(matrix, dense, out=None):
