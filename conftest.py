@@ -2,6 +2,7 @@
 
 import csv
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,11 @@ BENCHMARKS = Path(__file__).parent / "benchmarks"
 
 def pytest_addoption(parser):
     parser.addoption("--benchmark", action="store_true", help="run benchmarks/ instead of tests/")
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, so the tests that send one would run for hours."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_ignore_collect(collection_path, config):
