@@ -163,7 +163,7 @@ cdef int32_t read_emoticon(const Table* table, Sentence* s, int32_t at) noexcept
 
 cdef bint is_wrapped(const Sentence* s, int32_t line) noexcept nogil:
     """Whether a line goes on with the sentence: in lower case, after a long or unfinished one."""
-    if s.count < 1 or line == s.size or not c"a" <= s.text[line] <= c"z":
+    if line == s.size or not c"a" <= s.text[line] <= c"z":
         return False
     cdef const Entry* last = s.tokens[s.count - 1].entry
     return s.count >= 8 or ADVERB < last.tag < INTERJECTION or last.role in (NEGATOR, DEGREE)
@@ -189,7 +189,7 @@ cdef int32_t read_mark(const Table* table, Sentence* s, int32_t at, Glyph glyph)
     if mark == c"-" and at and s.text[at - 1] > 32 and s.text[at - 1] != c"-":
         return end  # a hyphen, not a dash
     if mark == c"\n":
-        return end if is_wrapped(s, end) else -end
+        return end if s.count == 0 or is_wrapped(s, end) else -end
     if mark == c")" and s.count == 1 and s.tokens[0].end == at and at - s.tokens[0].start < 3:
         s.count = 0  # "b)" numbers an item
     found = find(table, mark)

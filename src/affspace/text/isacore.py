@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from affspace._scanner import Vocabulary
+from affspace.knowledge.names import normalize
 from affspace.space.affect import Floats, unit
 from affspace.space.inference import known_rows
 from affspace.space.model import AffectiveSpace
@@ -12,6 +13,7 @@ from affspace.space.model import AffectiveSpace
 _NEAREST_SEEDS = 3  # a category can be several things, so a concept need be near only some seeds
 _GRAPH_WEIGHT = 0.5  # of the root of spectral association, beside the cosine
 _CHANCE = 0.2  # the relatedness of a concept to seeds that have nothing to do with it
+_OWN_NAME = 1.3  # the seed that is its category's name wins a tie with another's seed
 _FULL_LEAD = 0.625  # the lead over every other category that makes a full member
 
 
@@ -47,7 +49,7 @@ def _relatedness(space: AffectiveSpace, categories: Mapping[str, list[str]]) -> 
 def memberships(
     space: AffectiveSpace, vocabulary: Vocabulary, categories: Mapping[str, list[str]]
 ) -> Floats:
-    """How far each of the vocabulary's concepts belongs to each category, from 0 to 1.
+    """How far each of the vocabulary's concepts belongs to each category; a seed has 1.
 
     A concept belongs to the category that it is most related to, by the square of its lead over
     the next. A seed belongs fully to every category that names it, and enters the vocabulary if
@@ -66,6 +68,8 @@ def memberships(
     for row, name in enumerate(vocabulary.own_names, len(space)):
         if rows := known_rows(name, space._index):  # a lexicon changes an opinion, not a topic
             result[row] = result[rows].max(axis=0)
-    for column, rows in enumerate(seed_rows):
-        result[rows, column] = 1
+    for column, (name, seeds) in enumerate(categories.items()):
+        result[seed_rows[column], column] = [
+            _OWN_NAME if s == normalize(name) else 1 for s in seeds
+        ]
     return result
