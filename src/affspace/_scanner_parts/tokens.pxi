@@ -165,7 +165,7 @@ cdef bint is_wrapped(const Sentence* s, int32_t line) noexcept nogil:
     """Whether a line goes on with the sentence: in lower case, after a long or unfinished one."""
     if line == s.size or not c"a" <= s.text[line] <= c"z":
         return False
-    cdef const Entry* last = s.tokens[s.count - 1].entry
+    cdef const Entry* last = (&s.tokens[0] + s.count - 1).entry
     return s.count >= 8 or ADVERB < last.tag < INTERJECTION or last.role in (NEGATOR, DEGREE)
 
 
