@@ -64,12 +64,14 @@ cdef inline const float* poles_of(const Model* m, const Entry* entry) noexcept n
     return m.affect + <Py_ssize_t>entry.concept * N_AFFECT + FIRST_POLE_COLUMN
 
 
-cdef inline float add_emotions(const Model* m, const Opinions* found, float* total) noexcept nogil:
-    """Add each opinion's poles, weighted by its strongest, and return the sum of the weights."""
+cdef inline void add_emotions(
+    const Model* m, const Opinions* found, float* total, float* weights
+) noexcept nogil:
+    """Add each opinion's poles, weighted by its strongest, and add that weight to that pole's."""
     cdef float poles[N_POLES]
     cdef const float* own
     cdef const Opinion* o
-    cdef float weight, weights = 0
+    cdef float most, weight
     cdef int index, pole
     for index in range(found.count):
         o = found.items + index
@@ -86,12 +88,11 @@ cdef inline float add_emotions(const Model* m, const Opinions* found, float* tot
             poles[pole] = min(0.2 + 0.1 * fabsf(o.value), 0.35)
         else:
             continue
-        weight = strongest(poles)
-        weight *= weight * o.weight
-        weights += weight
+        most = strongest(poles)
+        weight = most * most * o.weight
         for pole in range(N_POLES):
             total[pole] += weight * poles[pole]
-    return weights
+            weights[pole] += weight * (poles[pole] == most)
 
 
 cdef inline bint is_joined(const Scratch* scratch, int word, int second) noexcept nogil:
@@ -191,12 +192,14 @@ cdef void read_text(
     cdef const Weights* w = &m.weights
     cdef Opinion* o
     cdef double positive, negative, value, weight, weights = 0, factor
-    cdef float asked = 0, emotion = 0
+    cdef float asked = 0, leading
+    cdef float pole_weights[N_POLES]
     cdef int32_t at = 0, clauses = 0
     cdef Py_ssize_t index, first_concept = out.concepts.count
     cdef bint categorised = detail >= EMOTIONS and m.categories.count
     out.positive = out.negative = 0
     memset(out.poles, 0, sizeof(out.poles))
+    memset(pole_weights, 0, sizeof(pole_weights))
     open_text(s, text, size)
     while at < size:
         at = read_sentence(m.table, s, at, False)
@@ -222,7 +225,7 @@ cdef void read_text(
         out.positive += factor * positive
         out.negative += factor * negative
         if detail >= EMOTIONS:
-            emotion += add_emotions(m, found, out.poles)
+            add_emotions(m, found, out.poles, pole_weights)
         if detail >= ASPECTS or categorised:
             lay_out(m.table, w, s, found, &scratch.layout)
             if categorised:
@@ -238,9 +241,10 @@ cdef void read_text(
         for index in range(first_concept, out.concepts.count):
             out.concepts.items[index].value /= weights
     out.polarity = out.positive + out.negative
-    if emotion:
+    leading = strongest(pole_weights) if detail >= EMOTIONS else 0
+    if leading:  # the leading emotion keeps its level, however many others there are
         for index in range(N_POLES):
-            out.poles[index] /= emotion
+            out.poles[index] = min(out.poles[index] / leading, <float>1)
     if categorised:
         settle_categories(&m.categories, out.categories)
 
