@@ -111,7 +111,7 @@ cdef bint extends_negation(const Sentence* s, const Scope* scope, int at) noexce
 cdef void negate(
     const Weights* w, const Sentence* s, Scope* scope, Opinions* found, Opinion* o
 ) noexcept nogil:
-    cdef bint clear = fabsf(o.valence) >= w.clear
+    cdef bint clear = o.valence >= w.clear or o.valence <= -w.clear / 2  # "very little waiting"
     if o.valence < 0 and escapes_negation(s, scope, o.first) or o.valence >= 0 and scope.only_bad:
         return
     if is_extreme(s, scope, o):

@@ -7,8 +7,8 @@ cdef enum:
     FIRST_POLE_COLUMN = 2
     N_POLES = 8
 
-cdef float FAINTEST_OPINION = 0.015  # below these, a reading is the projection's noise
-cdef float FAINTEST_POLE = 0.1
+cdef float FAINTEST_OPINION = 0.015  # below this, a reading is the projection's noise
+cdef float FAINTEST_POLE = 0.2  # where the Hourglass's first level starts
 cdef float LEAST_SURPRISE = 0.06  # a phrase is scored if it differs this much from its words
 
 
@@ -262,7 +262,7 @@ cdef class Vocabulary:
         if open_negation and not has_content or entry.tag == PUNCTUATION:
             return 0
         # A phrase with no opinion of its own must not hide a negator or the like from the rules.
-        cdef bint scored = emotion >= 2 * FAINTEST_POLE or (
+        cdef bint scored = emotion >= FAINTEST_POLE or (
             fabsf(opinion - words) > LEAST_SURPRISE + 0.25 * fabsf(words)
             or words != 0 and opinion == 0  # "hard of hearing"
             or ruled and (fabsf(opinion) > 2 * LEAST_SURPRISE or memchr(name, c"-", size) != NULL)
