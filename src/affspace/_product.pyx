@@ -9,17 +9,34 @@ import numpy as np
 
 from affspace._sparse import checked_csr
 
+cdef extern from "_vector.h":
+    void PREFETCH(const void *x, Py_ssize_t bytes) noexcept nogil
+
+include "_vector.pxi"
+
 ctypedef fused index_t:
     int32_t
     int64_t
 
 cdef enum:
     WORK_PER_THREAD = 1 << 19  # multiplications
-    CHUNK = 16  # rows
+    CHUNK = 64  # rows
+    AHEAD = 16  # nonzeros, whose dense rows are on their way to the cache
+    LINE = 16  # floats
+
+
+cdef inline void fetch(
+    const index_t* columns, Py_ssize_t start, Py_ssize_t stop,
+    const float* dense, Py_ssize_t stride, Py_ssize_t width,
+) noexcept nogil:
+    cdef Py_ssize_t i, j
+    for i in range(start, stop):
+        for j in range((width + 2 * LINE - 2) // LINE):  # wherever in a line the row starts
+            PREFETCH(dense + stride * columns[i], 4 * min(LINE * j, width - 1))
 
 
 cdef inline void multiply_row(
-    const float* values, const index_t* columns, Py_ssize_t count,
+    const float* values, const index_t* columns, Py_ssize_t count, Py_ssize_t remaining,
     const float* dense, Py_ssize_t stride, Py_ssize_t width, float* out,
 ) noexcept nogil:
     cdef Py_ssize_t i, j
@@ -32,12 +49,14 @@ cdef inline void multiply_row(
         out[j] = 0
     # Four rows at a time, so that their cache misses overlap.
     for i in range(0, count - 3, 4):
+        fetch(columns, i + AHEAD, min(i + AHEAD + 4, remaining), dense, stride, width)
         p, q, r, s = values[i], values[i + 1], values[i + 2], values[i + 3]
         a, b = dense + stride * columns[i], dense + stride * columns[i + 1]
         c, d = dense + stride * columns[i + 2], dense + stride * columns[i + 3]
         for j in range(width):
             out[j] += (p * a[j] + q * b[j]) + (r * c[j] + s * d[j])
     for i in range(count - count % 4, count):
+        fetch(columns, i + AHEAD, min(i + AHEAD + 1, remaining), dense, stride, width)
         p, a = values[i], dense + stride * columns[i]
         for j in range(width):
             out[j] += p * a[j]
@@ -47,16 +66,16 @@ def _multiply(
     const float[::1] values, const index_t[::1] columns, const int64_t[::1] starts,
     const float[:, :] dense, float[:, ::1] out,
 ):
-    cdef Py_ssize_t first, i, n = out.shape[0], width = out.shape[1]
-    cdef Py_ssize_t stride = dense.strides[0] // <int>sizeof(float)
+    cdef Py_ssize_t i, width = out.shape[1], stride = dense.strides[0] // <int>sizeof(float)
     cdef int threads = thread_count(None, values.shape[0] * width // WORK_PER_THREAD)
-    for first in prange(0, n, <Py_ssize_t>CHUNK, nogil=True, schedule="dynamic",
-                        num_threads=threads):
-        for i in range(first, min(first + CHUNK, n)):
-            multiply_row(
-                &values[starts[i]], &columns[starts[i]], starts[i + 1] - starts[i],
-                &dense[0, 0], stride, width, &out[i, 0],
-            )
+    for i in prange(
+        out.shape[0], nogil=True, schedule="dynamic", chunksize=CHUNK,
+        num_threads=threads,
+    ):
+        multiply_row(
+            &values[starts[i]], &columns[starts[i]], starts[i + 1] - starts[i],
+            starts[out.shape[0]] - starts[i], &dense[0, 0], stride, width, &out[i, 0],
+        )
 
 
 def multiply(matrix, dense, out=None):

@@ -55,9 +55,14 @@ def associate(
         raise ValueError(f"seeds of shape {term.shape} do not fit a graph of shape {graph.shape}")
     if not 0 < reach <= _MAX_REACH:
         raise ValueError(f"reach must be above 0 and at most {_MAX_REACH:g}, got {reach!r}")
-    links = normalize_graph(graph)
-    shape, total = term.shape, term.reshape(len(term), -1).copy()
-    term, spare = total.copy(), np.empty_like(total)
+    return sum_paths(normalize_graph(graph), term.reshape(len(term), -1), reach).reshape(term.shape)
+
+
+def sum_paths(
+    links: sparse.csr_matrix, seeds: NDArray[np.float32], reach: float = 1.0
+) -> NDArray[np.float32]:
+    """`associate`, on a graph that is already normalised and seeds of shape (n, k)."""
+    total, term, spare = seeds.copy(), seeds.copy(), None
     share = math.exp(-reach)
     for length in count(1):
         share *= reach / length
@@ -66,4 +71,4 @@ def associate(
         total += term
         if length > reach and share < _TOLERANCE:
             break
-    return total.reshape(shape)
+    return total

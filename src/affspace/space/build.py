@@ -16,7 +16,7 @@ from affspace.space.blending import blend, separate
 from affspace.space.clusters import sentic_medoids
 from affspace.space.projection import METHODS, project
 from affspace.space.seeds import SeedSource, as_seeds, default_seeds, with_emotion_words
-from affspace.space.spreading import spread
+from affspace.space.spreading import find_rows, spread
 from affspace.space.storage import concept_arrays, link_arrays
 
 MIN_COMPONENTS = len(COLUMNS) + 2
@@ -46,19 +46,20 @@ def build_arrays(
         dense = check_array(embeddings, dtype=np.float32, input_name="embeddings")
         if len(dense) != len(net.concepts):
             raise ValueError(f"got {len(dense)} embeddings for {len(net.concepts)} concepts")
-    index = dict(zip(net.concepts, range(len(net.concepts)), strict=True))
     ratings = default_seeds() if seeds is None else as_seeds(seeds)
+    all_ratings = with_emotion_words(ratings)
+    index = find_rows(all_ratings.names, net.concepts)
     if index.keys().isdisjoint(ratings.names):
         which = "default seeds, which are English" if seeds is None else "given seeds"
         raise ValueError(
-            f"none of the {len(index):,} concepts is among the {which}; "
+            f"none of the {len(net.concepts):,} concepts is among the {which}; "
             "give seeds that rate some of them"
         )
 
     # BLAS has only thin products here, and its idle threads would spin against the kernels' own.
     with threadpool_limits(None if method == "svd" else 1, "blas"):
         graph = net.graph()
-        affect, given = spread(graph, index, with_emotion_words(ratings))
+        affect, given = spread(graph, net.concepts, index, all_ratings)
         blended = blend(net.matrix, affect, dense)
         projected = project(blended.matrix, method, n_components, refine, random_state)
         topics, recovered, readout = separate(blended, projected)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from affspace._affect import PLAIN
-from affspace.knowledge.association import associate
+from affspace.knowledge.association import normalize_graph, sum_paths
 from affspace.space.affect import (
     COLUMNS,
     OPINION,
@@ -32,10 +32,15 @@ def rows_of(names: list[str], index: dict[str, int]) -> NDArray[np.intp]:
     return np.fromiter(map(index.get, names, repeat(-1)), np.intp, len(names))
 
 
+def find_rows(wanted: list[str], names: list[str]) -> dict[str, int]:
+    """The rows of a few names. A table of all the names would not stay in the cache."""
+    return {names[row]: row for row in compress(count(), map(set(wanted).__contains__, names))}
+
+
 def spread(
-    graph: sparse.csr_matrix, index: dict[str, int], seeds: Seeds
+    graph: sparse.csr_matrix, names: list[str], index: dict[str, int], seeds: Seeds
 ) -> tuple[Floats, NDArray[np.bool_]]:
-    """Give affect to every concept of `index`.
+    """Give affect to every concept of `names`. `index` has the rows of those that are seeds.
 
     Returns
     -------
@@ -44,7 +49,7 @@ def spread(
         The values that a seed gave.
     """
     rows = rows_of(seeds.names, index)
-    affect = np.full((len(index), len(COLUMNS)), np.nan, np.float32)
+    affect = np.full((len(names), len(COLUMNS)), np.nan, np.float32)
     affect[rows[rows >= 0]] = seeds.affect[rows >= 0]
     given = ~np.isnan(affect)
     affect[~given] = 0
@@ -55,14 +60,17 @@ def spread(
     np.copyto(affect, guess, where=~given)
     absent = [i for i in np.flatnonzero(rows < 0).tolist() if " " not in seeds.names[i]]
     outside = Seeds([seeds.names[i] for i in absent], np.nan_to_num(seeds.affect[absent]))
-    _from_words(affect, ~given[:, POLARITY], index, outside)
+    _from_words(affect, ~given[:, POLARITY], names, outside)
     return settle(affect), given
 
 
 def _along_links(graph: sparse.csr_matrix, affect: Floats, seeded: NDArray[np.bool_]) -> Floats:
     """The mean of the seeds, each weighed by its association, and fading far from any."""
-    received = associate(graph, affect)
-    from_seeds, from_all = associate(abs(graph), np.column_stack([seeded, np.ones(len(seeded))])).T
+    links, sources = normalize_graph(graph), np.ones((len(seeded), 2), np.float32)
+    received = sum_paths(links, affect)
+    np.abs(links.data, out=links.data)
+    sources[:, 0] = seeded
+    from_seeds, from_all = sum_paths(links, sources).T
     from_seeds = np.maximum(from_seeds, 1e-20)
     received[:, :2] *= ((from_seeds / from_all) ** 0.25 / from_seeds)[:, None]
     polarity, opinion = received[:, POLARITY], received[:, OPINION]
@@ -80,10 +88,9 @@ def _scale_poles(affect: Floats) -> None:
 
 
 def _from_words(
-    affect: Floats, unseeded: NDArray[np.bool_], index: dict[str, int], outside: Seeds
+    affect: Floats, unseeded: NDArray[np.bool_], names: list[str], outside: Seeds
 ) -> None:
     """Mix into each unseeded phrase what its words say, which alone decides its opinion."""
-    names = list(index)
     is_phrase = np.fromiter(map(str.__contains__, names, repeat(" ")), bool, len(names))
     chosen = is_phrase & unseeded
     if not chosen.any():
