@@ -20,7 +20,6 @@ ctypedef fused index_t:
 
 cdef enum:
     WORK_PER_THREAD = 1 << 19  # multiplications
-    CHUNK = 64  # rows
     AHEAD = 16  # nonzeros, whose dense rows are on their way to the cache
     LINE = 16  # floats
 
@@ -68,10 +67,7 @@ def _multiply(
 ):
     cdef Py_ssize_t i, width = out.shape[1], stride = dense.strides[0] // <int>sizeof(float)
     cdef int threads = thread_count(None, values.shape[0] * width // WORK_PER_THREAD)
-    for i in prange(
-        out.shape[0], nogil=True, schedule="dynamic", chunksize=CHUNK,
-        num_threads=threads,
-    ):
+    for i in prange(out.shape[0], nogil=True, schedule="guided", num_threads=threads):
         multiply_row(
             &values[starts[i]], &columns[starts[i]], starts[i + 1] - starts[i],
             starts[out.shape[0]] - starts[i], &dense[0, 0], stride, width, &out[i, 0],

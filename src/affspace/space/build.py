@@ -61,14 +61,16 @@ def build_arrays(
         graph = net.graph()
         affect, given = spread(graph, net.concepts, index, all_ratings)
         blended = blend(net.matrix, affect, dense)
-        projected = project(blended.matrix, method, n_components, refine, random_state)
-        topics, recovered, readout = separate(blended, projected)
-        del blended, projected
-        topics = _toward_neighbours(topics, graph)
         # A seed reads back as it was given, and the projection's noise is nobody's opinion.
         given[:, OPINION] |= affect[:, OPINION] == 0
-        affect = settle(np.where(given, affect, recovered))
-        vectors = place(topics, affect, readout)
+        fixed = affect[given]
+        del affect
+        projected = project(blended.matrix, method, n_components, refine, random_state)
+        topics, affect, readout = separate(blended, projected)
+        del blended, projected
+        topics = _toward_neighbours(topics, graph)
+        affect[given] = fixed
+        vectors = place(topics, settle(affect), readout)
         return {
             **concept_arrays(net.concepts, vectors, readout),
             **link_arrays(graph),
