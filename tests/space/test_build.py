@@ -142,3 +142,10 @@ def test_assertions_that_are_all_denied_leave_the_seeds_alone():
     net = AffectNet.from_triples([("xx", "Causes", "yy"), ("xx", "NotCauses", "yy")])
     space = AffectiveSpace.build(net, seeds={"yy": 0.5})
     assert [space[name].polarity for name in space] == [0, 0.5]
+
+
+def test_a_small_graph_reads_the_same_in_many_dimensions():
+    net = AffectNet.from_triples([("xx", "Causes", "yy")])
+    few, many = (AffectiveSpace.build(net, n_components=d, seeds={"yy": "joy"}) for d in (12, 1024))
+    np.testing.assert_allclose(many.affect, few.affect, atol=2e-3)
+    assert many.similar("xx") == [("yy", pytest.approx(few.similar("xx")[0][1], abs=1e-3))]

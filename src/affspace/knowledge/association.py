@@ -1,7 +1,6 @@
 """Spectral association: spreading activation over a graph, in closed form."""
 
 import math
-from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,13 +13,17 @@ _MAX_REACH = 30.0
 
 
 def normalize_graph(graph: sparse.csr_matrix) -> sparse.csr_matrix:
-    """Divide each link by the root of both its ends' degrees, so no eigenvalue passes 1."""
-    graph = sparse.csr_matrix(graph, dtype=np.float32, copy=True)
-    degree = abs(graph) @ np.ones(graph.shape[1], np.float32)
+    """Divide each link by the root of both its ends' degrees, so no eigenvalue passes 1.
+
+    The result has weights of its own, and shares the graph's index arrays.
+    """
+    graph = sparse.csr_matrix(graph, dtype=np.float32)
+    links = sparse.csr_matrix((abs(graph.data), graph.indices, graph.indptr), graph.shape)
+    degree = links @ np.ones(graph.shape[1], np.float32)
     scale = 1 / np.sqrt(np.where(degree > 0, degree, 1))
-    graph.data *= np.repeat(scale, np.diff(graph.indptr))
-    graph.data *= scale[graph.indices]
-    return graph
+    np.multiply(graph.data, np.repeat(scale, np.diff(graph.indptr)), out=links.data)
+    links.data *= scale[graph.indices]
+    return links
 
 
 def associate(
@@ -62,13 +65,14 @@ def sum_paths(
     links: sparse.csr_matrix, seeds: NDArray[np.float32], reach: float = 1.0
 ) -> NDArray[np.float32]:
     """`associate`, on a graph that is already normalised and seeds of shape (n, k)."""
-    total, term, spare = seeds.copy(), seeds.copy(), None
-    share = math.exp(-reach)
-    for length in count(1):
-        share *= reach / length
-        term, spare = multiply(links, term, out=spare), term
-        term *= reach / length
-        total += term
-        if length > reach and share < _TOLERANCE:
-            break
+    longest, share = 0, math.exp(-reach)
+    while longest <= reach or share >= _TOLERANCE:
+        longest += 1
+        share *= reach / longest
+    # Horner's rule, from the longest paths in, needs only two arrays.
+    total, spare = seeds, None
+    for length in range(longest, 0, -1):
+        total, spare = multiply(links, total, out=spare), None if total is seeds else total
+        total *= reach / length
+        total += seeds
     return total

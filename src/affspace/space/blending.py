@@ -34,9 +34,12 @@ def blend(assertions: sparse.csr_matrix, affect: Floats, embeddings: Floats | No
         dense = sparse.csr_matrix(unit(embeddings) * importance)
         features = sparse.hstack([features, dense], format="csr")
     features.resize(len(affect) + len(COLUMNS), features.shape[1])
-    columns = np.vstack([affect * WEIGHTS * importance, np.eye(len(COLUMNS), dtype=np.float32)])
+    columns = np.vstack([affect, np.eye(len(COLUMNS), dtype=np.float32)])
+    weighted = columns[: len(affect)]
+    weighted *= WEIGHTS
+    weighted *= importance
     matrix = sparse.hstack([features, sparse.csr_matrix(columns)], format="csr")
-    return Blend(matrix, columns[: len(affect)], importance)
+    return Blend(matrix, weighted, importance)
 
 
 def _informative(assertions: sparse.csr_matrix) -> sparse.csr_matrix:
@@ -75,7 +78,9 @@ def separate(blended: Blend, projected: Floats) -> tuple[Floats, Floats, Floats]
     """
     vectors, directions = projected[: -len(COLUMNS)], projected[-len(COLUMNS) :]
     gram = (vectors.T @ vectors).astype(np.float64)
-    slopes = np.linalg.lstsq(gram, vectors.T @ blended.affect, rcond=1e-7)[0]
+    used = np.flatnonzero(gram.diagonal())  # a small graph fills only a few dimensions
+    slopes, moments = np.zeros((len(gram), len(COLUMNS))), vectors.T @ blended.affect
+    slopes[used] = np.linalg.lstsq(gram[np.ix_(used, used)], moments[used], rcond=1e-7)[0]
     affect = vectors @ (slopes / WEIGHTS).astype(np.float32) / blended.importance
     subtract_product(vectors, blended.affect, directions)
     left, _, right = np.linalg.svd(directions.T, full_matrices=False)

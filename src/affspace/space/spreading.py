@@ -111,12 +111,11 @@ def _from_words(
     parts = np.where(found < len(words), found, -1)
     composed = compose(np.vstack([affect[single], outside.affect]), parts, roles[found], lengths)
 
-    rows = np.flatnonzero(chosen)
     # The more its words say, the less the links count. A phrase of unknown words has only links.
-    share = np.minimum(1, 0.3 + 1.5 * abs(composed[:, POLARITY, None]))
-    mixed = affect[rows]
-    for block, words_say, weight in zip(*map(row_blocks, (mixed, composed, share)), strict=True):
-        block += weight * (words_say - block)
-    mixed[:, OPINION] = composed[:, OPINION]
     has_word = np.logical_or.reduceat(parts >= 0, lengths.cumsum() - lengths)
-    affect[rows[has_word]] = mixed[has_word]
+    blocks = map(row_blocks, (np.flatnonzero(chosen), composed, has_word))
+    for rows, words_say, is_placed in zip(*blocks, strict=True):
+        mixed = affect[rows]
+        mixed += np.minimum(1, 0.3 + 1.5 * abs(words_say[:, POLARITY, None])) * (words_say - mixed)
+        mixed[:, OPINION] = words_say[:, OPINION]
+        affect[rows[is_placed]] = mixed[is_placed]
