@@ -113,7 +113,7 @@ def _from_words(
 
     # The more its words say, the less the links count. A phrase of unknown words has only links.
     has_word = np.logical_or.reduceat(parts >= 0, lengths.cumsum() - lengths)
-    blocks = map(row_blocks, (np.flatnonzero(chosen), composed, has_word))
+    blocks = row_blocks(np.flatnonzero(chosen)), row_blocks(composed), row_blocks(has_word)
     for rows, words_say, is_placed in zip(*blocks, strict=True):
         mixed = affect[rows]
         mixed += np.minimum(1, 0.3 + 1.5 * abs(words_say[:, POLARITY, None])) * (words_say - mixed)
