@@ -15,7 +15,7 @@ from wordfreq import top_n_list
 
 from affspace._scanner import Form, Tag, Trait
 
-OUTPUT = Path(__file__).parents[1] / "src/affspace/text/data/forms.txt.gz"
+OUTPUT = Path(__file__).parents[1] / "src/affspace/data/forms.txt.gz"
 TAGS = {"noun": Tag.NOUN, "verb": Tag.VERB, "adj": Tag.ADJECTIVE, "adv": Tag.ADVERB}
 SENSE_KEY_PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 TRAITS = {"noun": Trait.CAN_NOUN, "verb": Trait.CAN_VERB, "adj": Trait.CAN_ADJECTIVE, "adv": 0}

@@ -26,7 +26,7 @@ _TOPICAL_WEIGHTS[[PLAIN, REVERSER]] = 1
 @cache
 def _lemmas() -> dict[str, str]:
     """The base of each inflected English word: "stolen" is a form of "steal"."""
-    packed = (resources.files("affspace") / "text" / "data" / "forms.txt.gz").read_bytes()
+    packed = (resources.files("affspace") / "data" / "forms.txt.gz").read_bytes()
     return dict(re.findall(r"^([^ \n]+) ([^ \n]+) ", gzip.decompress(packed).decode(), re.M))
 
 

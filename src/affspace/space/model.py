@@ -308,17 +308,22 @@ class AffectiveSpace:
         1
         """
         from affspace.knowledge.association import associate
-        from affspace.space.inference import known_rows
 
         seeds = np.zeros((len(self), len(groups)), np.float32)
         for column, (group, names) in enumerate(groups.items()):
             if isinstance(names, str):
                 raise TypeError(f"the seeds of {group!r} must be a list of concepts, not a string")
-            rows = {row for name in names for row in known_rows(_normalized(name), self._index)}
+            rows = {row for name in names for row in self.rows_of(name)}
             if not rows:
                 raise ValueError(f"the space knows none of the seeds of {group!r}")
             seeds[list(rows), column] = 1 / len(rows)
         return associate(self._graph, seeds, reach=reach)
+
+    def rows_of(self, expression: str) -> list[int]:
+        """The row of a concept, or else those of the known concepts that carry its topic."""
+        from affspace.space.inference import known_rows
+
+        return known_rows(_normalized(expression), self._index)
 
     def __getitem__(self, name: str) -> Concept:
         row = self._index.get(known := _normalized(name))

@@ -9,6 +9,7 @@ from affspace._scanner import Role, Tag, Trait, Vocabulary
 from affspace.space.model import AffectiveSpace
 
 _DATA = os.path.join(os.path.dirname(__file__), "data")
+_FORMS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data", "forms.txt.gz")
 
 
 def read_sections(name: str) -> Iterator[tuple[str, list[bytes]]]:
@@ -40,7 +41,7 @@ def load_grammar(
 ) -> tuple[Vocabulary, dict[str, float]]:
     """Return the vocabulary of English over a space's concepts, and the weights of the rules."""
     vocabulary = Vocabulary(space.names, space.affect)
-    with open(os.path.join(_DATA, "forms.txt.gz"), "rb") as file:
+    with open(_FORMS, "rb") as file:
         vocabulary.add_forms(zlib.decompress(file.read(), wbits=31))
     sections = list(read_sections("grammar.txt"))
     tables = {name: [entry.split() for entry in entries] for name, entries in sections}

@@ -7,7 +7,6 @@ import numpy as np
 from affspace._scanner import Vocabulary
 from affspace.knowledge.names import normalize
 from affspace.space.affect import Floats, unit
-from affspace.space.inference import known_rows
 from affspace.space.model import AffectiveSpace
 
 _NEAREST_SEEDS = 3  # a category can be several things, so a concept need be near only some seeds
@@ -32,7 +31,7 @@ def _mean_of_nearest(topics: Floats, seeds: Floats) -> Floats:
 def _relatedness(space: AffectiveSpace, categories: Mapping[str, list[str]]) -> Iterator[Floats]:
     """For each category, how related every concept is to its seeds, by the graph and the space."""
     parts = {
-        name: [rows for seed in seeds if (rows := known_rows(seed, space._index))]
+        name: [rows for seed in seeds if (rows := space.rows_of(seed))]
         for name, seeds in categories.items()
     }
     known = {name: seeds for name, seeds in categories.items() if parts[name]}
@@ -66,7 +65,7 @@ def memberships(
         second, best = np.maximum(second, np.minimum(best, related)), np.maximum(best, related)
     result[np.arange(len(space)), winner] = np.minimum((best - second) / _FULL_LEAD, 1) ** 2
     for row, name in enumerate(vocabulary.own_names, len(space)):
-        if rows := known_rows(name, space._index):  # a lexicon changes an opinion, not a topic
+        if rows := space.rows_of(name):  # a lexicon changes an opinion, not a topic
             result[row] = result[rows].max(axis=0)
     for column, (name, seeds) in enumerate(categories.items()):
         result[seed_rows[column], column] = [
